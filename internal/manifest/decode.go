@@ -1,0 +1,158 @@
+package manifest
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	kjson "sigs.k8s.io/json"
+)
+
+// Into decodes the object into obj, a pointer to a Go type such as
+// *appsv1.Deployment. Names are case-sensitive, and fields that the type lacks
+// are dropped, as an API server drops them; UnknownFields lists those. A value
+// that does not fit gives an *Error with its line and field.
+func (d Document) Into(obj any) error {
+	target := reflect.ValueOf(obj)
+	if target.Kind() != reflect.Pointer || target.IsNil() {
+		return fmt.Errorf("decode %s: need a pointer that is not nil, got %T", d, obj)
+	}
+	err := decode(d.Object.Object, obj)
+	if err == nil {
+		return nil
+	}
+
+	// The decoder's errors lack list indexes, and those of types that decode
+	// themselves, such as a quantity, lack any path. So narrow the object down to
+	// the one value that fails alone.
+	attempt := func(path []step, data any) error {
+		return decode(nest(path, data), reflect.New(target.Type().Elem()).Interface())
+	}
+	var path []step
+	var data any = d.Object.Object
+	for narrowed := true; narrowed; {
+		narrowed = false
+		empty, children := split(data)
+		if attempt(path, empty) != nil {
+			break // The fault is that there is a map or a list here at all.
+		}
+		for _, child := range children {
+			childPath := append(slices.Clip(path), child.step)
+			if childErr := attempt(childPath, child.data); childErr != nil {
+				path, data, err, narrowed = childPath, child.data, childErr, true
+				break
+			}
+		}
+	}
+	return d.errorAt(path, explain(data, err))
+}
+
+// UnknownFields returns an *Error for each field of the object that the type of
+// obj lacks, which is usually a misspelling. Call it after Into has succeeded
+// with the same obj.
+func (d Document) UnknownFields(obj any) []error {
+	encoded, err := json.Marshal(d.Object.Object)
+	if err != nil {
+		return []error{d.errorAt(nil, err)}
+	}
+	unknown, err := kjson.UnmarshalStrict(encoded, obj, kjson.DisallowUnknownFields)
+	if err != nil {
+		return []error{d.errorAt(nil, err)}
+	}
+	for i, problem := range unknown {
+		if field, ok := errors.AsType[kjson.FieldError](problem); ok {
+			unknown[i] = d.errorAt(pathNamed(field.FieldPath(), nil, d.Object.Object), errors.New("unknown field"))
+		}
+	}
+	return unknown
+}
+
+// pathNamed searches data, which lies at path, for the field with this name.
+// The name cannot just be cut at its dots, because keys may contain them.
+func pathNamed(name string, path []step, data any) []step {
+	switch prefix := fieldName(path); {
+	case prefix == name:
+		return path
+	case !strings.HasPrefix(name, prefix):
+		return nil
+	}
+	_, children := split(data)
+	for _, child := range children {
+		if found := pathNamed(name, append(slices.Clip(path), child.step), child.data); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+func decode(data, obj any) error {
+	encoded, err := json.Marshal(data)
+	if err != nil {
+		return err
+	}
+	return kjson.UnmarshalCaseSensitivePreserveInts(encoded, obj)
+}
+
+type member struct {
+	step step
+	data any
+}
+
+// split returns a map or a list emptied, and its members in a fixed order.
+func split(data any) (empty any, members []member) {
+	switch data := data.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(data)) {
+			members = append(members, member{byKey(key), data[key]})
+		}
+		return map[string]any{}, members
+	case []any:
+		for i, item := range data {
+			members = append(members, member{byIndex(i), item})
+		}
+		return []any{}, members
+	default:
+		return data, nil
+	}
+}
+
+// nest builds an object that holds nothing but data at path.
+func nest(path []step, data any) any {
+	for _, next := range slices.Backward(path) {
+		if next.isIndex {
+			data = []any{data}
+		} else {
+			data = map[string]any{next.key: data}
+		}
+	}
+	return data
+}
+
+// explain rewords a decoder's error in terms of the manifest instead of Go.
+func explain(data any, err error) error {
+	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	if !ok {
+		return fmt.Errorf("cannot use %s: %w", describe(data), err)
+	}
+	want, hint := mismatch.Type.String(), ""
+	switch kind := mismatch.Type.Kind(); {
+	case kind == reflect.String:
+		want = "a string"
+		if mismatch.Value == "number" || mismatch.Value == "bool" {
+			hint = "; put it in quotes"
+		}
+	case kind == reflect.Bool:
+		want = "true or false"
+	case kind == reflect.Slice:
+		want = "a list"
+	case kind == reflect.Map || kind == reflect.Struct:
+		want = "a map"
+	case reflect.Zero(mismatch.Type).CanInt():
+		want = fmt.Sprintf("a %d-bit integer", mismatch.Type.Bits())
+	}
+	return fmt.Errorf("expected %s, found %s%s", want, describe(data), hint)
+}
