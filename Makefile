@@ -1,0 +1,62 @@
+GOLANGCI_LINT_VERSION := 2.12.2
+
+BIN           := $(CURDIR)/bin
+GOLANGCI_LINT := $(BIN)/golangci-lint-$(GOLANGCI_LINT_VERSION)
+TOOL_SOURCES  := tools/go.mod tools/go.sum $(wildcard tools/*/*.go)
+
+.DEFAULT_GOAL := build
+.PHONY: build test generate verify vet lint cross help
+
+build: ## Build bin/outrigger
+	go build -o bin/ ./cmd/outrigger
+
+# One package at a time, because several start a real control plane.
+test: ## Run all tests; pass flags for go test in TESTFLAGS
+	go test -p 1 -timeout 20m $(TESTFLAGS) ./...
+
+generate: bin/controller-gen bin/crdgen ## Regenerate deep-copy code and CRDs from api/
+	bin/controller-gen object paths=./api/...
+	bin/crdgen ./api/v1alpha1 deploy/crds
+
+verify: bin/controller-gen bin/crdgen ## Check that generated files and go.mod are current; changes nothing
+	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && mkdir "$$fresh/crds" && \
+	bin/controller-gen object paths=./api/v1alpha1 output:object:dir="$$fresh" && \
+	bin/crdgen ./api/v1alpha1 "$$fresh/crds" && \
+	if ! diff -u api/v1alpha1/zz_generated.deepcopy.go "$$fresh/zz_generated.deepcopy.go" || \
+	   ! diff -ru deploy/crds "$$fresh/crds"; then \
+		echo 'Generated files are out of date: run "make generate".' >&2; exit 1; \
+	fi
+	go mod tidy -diff
+	go -C tools mod tidy -diff
+
+vet: ## Run go vet
+	go vet ./...
+	go -C tools vet ./...
+
+lint: bin/golangci-lint-$(GOLANGCI_LINT_VERSION) ## Run golangci-lint, which also checks formatting
+	"$(GOLANGCI_LINT)" run
+	cd tools && "$(GOLANGCI_LINT)" run
+
+cross: ## Check that the binary compiles for macOS and Windows
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/outrigger
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/outrigger
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "%-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+bin/controller-gen: $(TOOL_SOURCES)
+	go -C tools build -o ../$@ sigs.k8s.io/controller-tools/cmd/controller-gen
+
+bin/crdgen: $(TOOL_SOURCES)
+	go -C tools build -o ../$@ ./crdgen
+
+# conda-forge's build arrives in seconds; compiling it takes minutes.
+bin/golangci-lint-$(GOLANGCI_LINT_VERSION):
+	@mkdir -p bin && work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && \
+	echo "Installing golangci-lint $(GOLANGCI_LINT_VERSION) into bin/" && \
+	if ! command -v micromamba >/dev/null || \
+	   ! micromamba create --quiet --yes --prefix "$$work/env" --override-channels --channel conda-forge golangci-lint=$(GOLANGCI_LINT_VERSION); then \
+		GOBIN="$$work/env/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION); \
+	fi && \
+	cp "$$work/env/bin/golangci-lint" $@
+	ln -sf $(@F) bin/golangci-lint
