@@ -1,0 +1,91 @@
+package kubelet
+
+import (
+	"net/netip"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// record is what a node knows of a pod beyond its object, whose timestamps count only whole seconds.
+type record struct {
+	ip           netip.Addr
+	runningSince time.Time // Zero while the containers are down.
+	started      bool      // The start time has passed; raising it afterwards changes nothing.
+	stopAskedAt  time.Time
+}
+
+// step is what to do for a pod now.
+type step struct {
+	status  *corev1.PodStatus // Nil leaves the status as it is.
+	remove  bool
+	wakeAt  time.Time // Zero when only a change to the pod can change the answer.
+	problem error     // A malformed annotation.
+}
+
+// advance moves the record on to now and returns the pod's next step. It does no I/O.
+func (r *record) advance(pod *corev1.Pod, defaults Behavior, now time.Time) step {
+	behavior, problem := defaults.withAnnotations(pod.Annotations)
+	terminating := pod.DeletionTimestamp != nil
+	if pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
+		return step{remove: terminating}
+	}
+	if terminating {
+		return r.stop(pod, behavior, problem, now)
+	}
+	state, wakeAt := r.run(pod, behavior, problem, now)
+	return step{status: podStatus(pod, state, r.ip, now), wakeAt: wakeAt, problem: problem}
+}
+
+func (r *record) run(pod *corev1.Pod, behavior Behavior, problem error, now time.Time) (_ containerState, wakeAt time.Time) {
+	if state, down := outage(pod, behavior, problem); down {
+		r.runningSince, r.started = time.Time{}, false
+		return state, time.Time{}
+	}
+	if r.runningSince.IsZero() {
+		r.runningSince = now
+	}
+	if readyAt := r.runningSince.Add(behavior.Start); !r.started && now.Before(readyAt) {
+		return containerState{running: true}, readyAt
+	}
+	r.started = true
+	return containerState{running: true, ready: behavior.Fail != FailUnready}, time.Time{}
+}
+
+// outage returns the state of containers that cannot run.
+func outage(pod *corev1.Pod, behavior Behavior, problem error) (containerState, bool) {
+	const simulated = "simulated by the sandbox"
+	switch {
+	case problem != nil:
+		return containerState{reason: reasonInvalidAnnotation, message: problem.Error()}, true
+	case behavior.Fail == FailImagePull:
+		return containerState{reason: reasonImagePull, message: simulated}, true
+	case behavior.Fail == FailCrash && pod.Spec.RestartPolicy == corev1.RestartPolicyNever:
+		return containerState{reason: "Error", message: simulated, exitCode: 1}, true
+	case behavior.Fail == FailCrash:
+		return containerState{reason: reasonCrashLoop, message: simulated}, true
+	}
+	return containerState{}, false
+}
+
+func (r *record) stop(pod *corev1.Pod, behavior Behavior, problem error, now time.Time) step {
+	if r.stopAskedAt.IsZero() {
+		r.stopAskedAt = now
+	}
+	exitAfter := behavior.Stop
+	if grace := pod.DeletionGracePeriodSeconds; grace != nil {
+		exitAfter = min(exitAfter, time.Duration(*grace)*time.Second)
+	}
+	// A pod deleted before the node saw it lingers too, or the outcome would hang on a race.
+	state, down := outage(pod, behavior, nil)
+	if exitAt := r.stopAskedAt.Add(exitAfter); !down && now.Before(exitAt) {
+		state = containerState{running: true, ready: r.started && behavior.Fail != FailUnready}
+		return step{status: podStatus(pod, state, r.ip, now), wakeAt: exitAt, problem: problem}
+	}
+	if len(pod.Finalizers) > 0 {
+		// The object will outlast its containers, and a Job keeps its finalizer until it sees them end.
+		const exitOnSIGTERM = 143
+		return step{status: podStatus(pod, containerState{reason: "Error", exitCode: exitOnSIGTERM}, r.ip, now)}
+	}
+	return step{remove: true}
+}
