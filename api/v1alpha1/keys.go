@@ -1,0 +1,44 @@
+package v1alpha1
+
+// Labels and annotations that Outrigger shares with Argo Rollouts.
+const (
+	// HashLabel tells one revision's ReplicaSet and pods from another's.
+	HashLabel = "rollouts-pod-template-hash"
+	// InstanceIDLabel assigns an object to the controller started with that --instance-id.
+	InstanceIDLabel = "argo-rollouts.argoproj.io/controller-instance-id"
+
+	// RevisionAnnotation numbers a ReplicaSet. A Rollout carries the number of its current one.
+	RevisionAnnotation = "rollout.argoproj.io/revision"
+	// RevisionHistoryAnnotation lists the numbers that a ReplicaSet had before, separated by commas.
+	RevisionHistoryAnnotation = "rollout.argoproj.io/revision-history"
+	// DesiredReplicasAnnotation is the Rollout's spec.replicas when the ReplicaSet was last sized.
+	DesiredReplicasAnnotation = "rollout.argoproj.io/desired-replicas"
+	// EphemeralMetadataAnnotation records what was injected into a ReplicaSet's pod template.
+	EphemeralMetadataAnnotation = "rollout.argoproj.io/ephemeral-metadata"
+	// ScaleDownDeadlineAnnotation is the RFC 3339 time until which a ReplicaSet keeps its pods.
+	ScaleDownDeadlineAnnotation = "scale-down-deadline"
+	// ManagedByAnnotation names the Rollout that steers a Service's selector.
+	ManagedByAnnotation = "argo-rollouts.argoproj.io/managed-by-rollouts"
+)
+
+// Annotations of Outrigger's own, on ReplicaSets.
+const (
+	// KeyPrefix starts every label and annotation that only Outrigger knows.
+	KeyPrefix = "outrigger.dev/"
+	// RecountAnnotation says that the ReplicaSet's status may not yet show the effect of a write,
+	// so its pods are counted directly until the two agree.
+	RecountAnnotation = KeyPrefix + "recount"
+	// RelabelAnnotation says that the ReplicaSet's pods may still carry earlier ephemeral metadata.
+	// Its value is that metadata, as JSON.
+	RelabelAnnotation = KeyPrefix + "relabel"
+)
+
+// Conditions of Outrigger's own. Each is present, and True, only while it has something to say.
+const (
+	// RolloutHeld says why a guarantee keeps the release from going on.
+	RolloutHeld RolloutConditionType = "Held"
+	// RolloutUnsupported names the fields that are set but that this release does not act on.
+	RolloutUnsupported RolloutConditionType = "Unsupported"
+	// RolloutSpecWarning names values that are accepted but are unlikely to do what was meant.
+	RolloutSpecWarning RolloutConditionType = "SpecWarning"
+)
