@@ -200,6 +200,15 @@ func TestSharedFieldsGainNoConstraints(t *testing.T) {
 	}
 }
 
+// Rules inherited from Kubernetes' types can make an API server refuse the whole CRD.
+func TestTheOnlyValidationRuleIsTheSelectors(t *testing.T) {
+	rules := bytes.Count(CRDs(), []byte("x-kubernetes-validations:"))
+	selector := schemaFields(t)["Rollout spec.selector"].XValidations
+	if rules != 1 || len(selector) != 1 || selector[0].Rule != "self == oldSelf" {
+		t.Errorf("%d schemas have rules; the selector has %+v", rules, selector)
+	}
+}
+
 // Defaults are stored, and what is stored is hashed. A new one, say from a newer
 // k8s.io/api, would change the hash of pods that are already running.
 func TestDefaultsAreThoseOfArgoRollouts(t *testing.T) {

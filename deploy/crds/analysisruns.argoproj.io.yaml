@@ -475,9 +475,6 @@ spec:
                                         single:
                                           type: object
                                       type: object
-                                      x-kubernetes-validations:
-                                      - message: field is immutable
-                                        rule: self == oldSelf
                                     resourceClaims:
                                       items:
                                         properties:
@@ -496,9 +493,6 @@ spec:
                                       x-kubernetes-list-map-keys:
                                       - name
                                       x-kubernetes-list-type: map
-                                      x-kubernetes-validations:
-                                      - message: field is immutable
-                                        rule: self == oldSelf
                                     schedulingConstraints:
                                       properties:
                                         topology:
@@ -514,9 +508,6 @@ spec:
                                           type: array
                                           x-kubernetes-list-type: atomic
                                       type: object
-                                      x-kubernetes-validations:
-                                      - message: field is immutable
-                                        rule: self == oldSelf
                                     schedulingPolicy:
                                       properties:
                                         basic:
@@ -530,17 +521,6 @@ spec:
                                           type: object
                                       type: object
                                   type: object
-                                  x-kubernetes-validations:
-                                  - message: field schedulingConstraints is immutable
-                                      once set
-                                    rule: '!has(oldSelf.schedulingConstraints) ||
-                                      has(self.schedulingConstraints)'
-                                  - message: field disruptionMode is immutable once
-                                      set
-                                    rule: '!has(oldSelf.disruptionMode) || has(self.disruptionMode)'
-                                  - message: field resourceClaims is immutable once
-                                      set
-                                    rule: '!has(oldSelf.resourceClaims) || has(self.resourceClaims)'
                                 selector:
                                   properties:
                                     matchExpressions:

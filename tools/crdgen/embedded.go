@@ -26,8 +26,7 @@ func adjustEmbedded(schemata map[crd.TypeIdent]schema, api *loader.Package) erro
 	for ident, s := range schemata {
 		name := loader.NonVendorPath(ident.Package.PkgPath) + "." + ident.Name
 		if ident.Package != api && name != metav1+"TypeMeta" {
-			// With Kubernetes' descriptions a CRD outgrows the annotation in which kubectl apply keeps it.
-			crd.TruncateDescription(&s, 0)
+			crd.EditSchema(&s, stripper{})
 			schemata[ident] = s
 		}
 		types[name] = s
@@ -58,4 +57,17 @@ func adjustEmbedded(schemata map[crd.TypeIdent]schema, api *loader.Package) erro
 	types[corev1+"Container"].Properties["resources"] = resources
 	types[corev1+"EphemeralContainerCommon"].Properties["resources"] = resources
 	return nil
+}
+
+// stripper removes what Kubernetes' own types carry but a template of one must not.
+type stripper struct{}
+
+func (v stripper) Visit(s *schema) crd.SchemaVisitor {
+	if s != nil {
+		// With these a CRD outgrows the annotation in which kubectl apply keeps it.
+		s.Description = ""
+		// These make fields of a running Job immutable. Inside a list, an API server refuses the CRD for them.
+		s.XValidations = nil
+	}
+	return v
 }
