@@ -138,6 +138,8 @@ func TestReadExplainsBadInput(t *testing.T) {
 	for name, tc := range map[string]struct{ text, want string }{
 		"syntax":             {first + "a: 1\nb: c: d\n", ":6: invalid YAML: mapping values are not allowed"},
 		"tab":                {first + "a:\n\tb: 1\n", ":6: invalid YAML: found character that cannot start any token (indent with spaces"},
+		"no-break space":     {first + "a:\u00A01\nb: 2\n", "line 5 has a no-break space"},
+		"code fence":         {"```yaml\n" + configMap("a") + "```\n", "remove the ``` lines"},
 		"no separator":       {configMap("a") + configMap("b"), `:5: kind is set twice; put a "---" line`},
 		"trailing content":   {jsonConfigMap("a") + "\n{broken", "invalid YAML"},
 		"template":           {first + "spec:\n  replicas: {{ .Values.n }}\n", ":6: a key must be a plain value"},

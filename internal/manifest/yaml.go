@@ -3,6 +3,7 @@ package manifest
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"strconv"
@@ -25,7 +26,7 @@ func parseYAML(file string, text []byte) ([]value, error) {
 
 		root, err := parseTree(document)
 		if err != nil {
-			return nil, syntaxError(at, err)
+			return nil, syntaxError(at, document, err)
 		}
 		if root == nil {
 			continue
@@ -43,7 +44,7 @@ func parseYAML(file string, text []byte) ([]value, error) {
 
 		converted, err := kyaml.YAMLToJSON(document)
 		if err != nil {
-			return nil, syntaxError(at, err)
+			return nil, syntaxError(at, document, err)
 		}
 		v := value{source: at}
 		if err := kjson.UnmarshalCaseSensitivePreserveInts(converted, &v.data); err != nil {
@@ -139,16 +140,22 @@ var linePrefix = regexp.MustCompile(`^line (\d+): `)
 
 // syntaxError restates a parser's error, whose line counts from the start of the
 // document, with the line of the file.
-func syntaxError(at source, err error) error {
+func syntaxError(at source, document []byte, err error) error {
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
 	if match := linePrefix.FindStringSubmatch(message); match != nil {
 		if line, err := strconv.Atoi(match[1]); err == nil {
 			at.line, message = at.offset+line, message[len(match[0]):]
 		}
 	}
+	beforeSpace, _, hasHardSpace := bytes.Cut(document, []byte("\u00A0"))
 	switch {
 	case strings.HasPrefix(message, "exceeded max depth"):
 		return at.error(errTooDeep)
+	case bytes.HasPrefix(bytes.TrimSpace(document), []byte("```")):
+		message += " (remove the ``` lines around the manifest)"
+	case hasHardSpace:
+		// Text copied from a web page has these, and they look like spaces.
+		message += fmt.Sprintf(" (line %d has a no-break space, U+00A0; retype it)", at.offset+countLines(beforeSpace)+1)
 	case strings.Contains(message, "cannot start any token"):
 		message += " (indent with spaces, not tabs, and quote a value that starts with @, % or `)"
 	}
