@@ -89,7 +89,7 @@ func (p *Proxy) SetWatchLag(delay time.Duration, resources ...string) { p.lag.se
 // DropConnections breaks every open connection, and loses the events being held. Clients may reconnect at once.
 func (p *Proxy) DropConnections() { p.server.CloseClientConnections() }
 
-// Writes returns the write requests so far, oldest first, including refused ones but not dry runs.
+// Writes returns the write requests so far, oldest first, including refused ones and dry runs.
 // It leaves out those to the ignored resources, such as "leases".
 func (p *Proxy) Writes(ignored ...string) []Request {
 	p.mu.Lock()

@@ -44,7 +44,7 @@ func isWatch(r *http.Request) bool {
 func isWrite(r *http.Request) bool {
 	switch r.Method {
 	case http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete:
-		return !r.URL.Query().Has("dryRun")
+		return true
 	}
 	return false
 }
