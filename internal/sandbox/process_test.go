@@ -99,7 +99,7 @@ func TestLosingAProgramIsReported(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer cluster.Stop()
+	t.Cleanup(func() { _ = cluster.Stop() })
 
 	scheduler, ok := processesUnder(temp)[programs.Scheduler]
 	if !ok || cluster.Err() != nil {

@@ -16,7 +16,7 @@ func TestSweepRemovesOnlyAbandonedFolders(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer inUse.remove()
+	t.Cleanup(func() { _ = inUse.remove() })
 
 	abandoned, unrelated := filepath.Join(parent, workDirPrefix+"1"), filepath.Join(parent, "other")
 	notYetLocked := filepath.Join(parent, workDirPrefix+"2")
@@ -33,7 +33,7 @@ func TestSweepRemovesOnlyAbandonedFolders(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer next.remove()
+	t.Cleanup(func() { _ = next.remove() })
 	for path, want := range map[string]bool{abandoned: false, inUse.path: true, unrelated: true, notYetLocked: true} {
 		if _, err := os.Stat(path); (err == nil) != want {
 			t.Errorf("%s: exists is %t, want %t", path, err == nil, want)

@@ -77,9 +77,9 @@ func (r *record) stop(pod *corev1.Pod, behavior Behavior, problem error, now tim
 		exitAfter = min(exitAfter, time.Duration(*grace)*time.Second)
 	}
 	// A pod deleted before the node saw it lingers too, or the outcome would hang on a race.
-	state, down := outage(pod, behavior, nil)
+	_, down := outage(pod, behavior, nil)
 	if exitAt := r.stopAskedAt.Add(exitAfter); !down && now.Before(exitAt) {
-		state = containerState{running: true, ready: r.started && behavior.Fail != FailUnready}
+		state := containerState{running: true, ready: r.started && behavior.Fail != FailUnready}
 		return step{status: podStatus(pod, state, r.ip, now), wakeAt: exitAt, problem: problem}
 	}
 	if len(pod.Finalizers) > 0 {

@@ -132,7 +132,7 @@ func TestReadinessGate(t *testing.T) {
 }
 
 func TestMalformedAnnotations(t *testing.T) {
-	for key, value := range map[string]string{StartAnnotation: "5", StopAnnotation: "-1s", FailAnnotation: "oom", annotationPrefix + "strat": "1s"} {
+	for key, value := range map[string]string{StartAnnotation: "5", StopAnnotation: "-1s", FailAnnotation: "oom", annotationPrefix + "begin": "1s"} {
 		t.Run(key, func(t *testing.T) {
 			s := newStory(Behavior{})
 			s.Annotations[key] = value
