@@ -83,8 +83,7 @@ func WithoutAntiAffinity(affinity *corev1.Affinity) *corev1.Affinity {
 	out := affinity.DeepCopy()
 	if anti := out.PodAntiAffinity; anti != nil {
 		anti.RequiredDuringSchedulingIgnoredDuringExecution = slices.DeleteFunc(anti.RequiredDuringSchedulingIgnoredDuringExecution, isInjected)
-		anti.PreferredDuringSchedulingIgnoredDuringExecution = slices.DeleteFunc(anti.PreferredDuringSchedulingIgnoredDuringExecution,
-			func(w corev1.WeightedPodAffinityTerm) bool { return isInjected(w.PodAffinityTerm) })
+		anti.PreferredDuringSchedulingIgnoredDuringExecution = slices.DeleteFunc(anti.PreferredDuringSchedulingIgnoredDuringExecution, isInjectedPreference)
 		if len(anti.RequiredDuringSchedulingIgnoredDuringExecution)+len(anti.PreferredDuringSchedulingIgnoredDuringExecution) == 0 {
 			out.PodAntiAffinity = nil
 		}
@@ -102,4 +101,18 @@ func isInjected(term corev1.PodAffinityTerm) bool {
 		selector.MatchExpressions[0].Key == v1alpha1.HashLabel &&
 		selector.MatchExpressions[0].Operator == metav1.LabelSelectorOpIn &&
 		term.TopologyKey == corev1.LabelHostname
+}
+
+// HasAntiAffinity reports whether affinity has what WithAntiAffinity adds.
+func HasAntiAffinity(affinity *corev1.Affinity) bool {
+	if affinity == nil || affinity.PodAntiAffinity == nil {
+		return false
+	}
+	anti := affinity.PodAntiAffinity
+	return slices.ContainsFunc(anti.RequiredDuringSchedulingIgnoredDuringExecution, isInjected) ||
+		slices.ContainsFunc(anti.PreferredDuringSchedulingIgnoredDuringExecution, isInjectedPreference)
+}
+
+func isInjectedPreference(w corev1.WeightedPodAffinityTerm) bool {
+	return isInjected(w.PodAffinityTerm)
 }

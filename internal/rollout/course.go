@@ -1,0 +1,175 @@
+package rollout
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/identity"
+)
+
+// course is where a release stands once the user's commands and the finished steps are taken in.
+type course struct {
+	// status has every field but the conditions and the phase.
+	status v1alpha1.RolloutStatus
+	// step is the number of steps when they are all done.
+	step int
+	// stable is nil only when an aborted release has lost its stable ReplicaSet.
+	stable *revision
+
+	// fresh means that a release began in this decision, and retried that an aborted one began again.
+	fresh, retried bool
+	// promotion says how the current revision became stable, if it did so in this decision.
+	promotion v1alpha1.CompletionStatus
+	// timedOut means that the progress deadline has passed.
+	timedOut bool
+	// abortCause is why the controller itself aborted.
+	abortCause string
+	// unsupportedHold means that the release waits for a person in place of a gate that cannot be run.
+	unsupportedHold bool
+
+	events  []Event
+	waiting string
+	wakeAt  time.Time
+}
+
+// steer works out the course. Each stage may rely on those before it.
+func steer(v *view) course {
+	c := course{status: *v.ro.Status.DeepCopy()}
+	c.step = min(max(0, int(ptr.Deref(c.status.CurrentStepIndex, 0))), len(v.steps))
+	if r := v.byHash(c.status.StableRS); r != nil && !r.planned && !r.leaving() {
+		c.stable = r
+	}
+	countPods(v, &c.status)
+
+	c.takeSpec(v)
+	c.takeCommands(v)
+	if !c.promoted(v) && !c.status.Abort {
+		c.walk(v)
+	}
+	c.checkDeadline(v)
+
+	c.status.CurrentStepIndex = c.stepIndex(v)
+	return c
+}
+
+// stepIndex is the step as the status has it: absent when there are no steps.
+func (c *course) stepIndex(v *view) *int32 {
+	if len(v.steps) == 0 {
+		return nil
+	}
+	return ptr.To(narrow(c.step))
+}
+
+func (c *course) promoted(v *view) bool { return c.stable == v.current }
+
+func (c *course) record(reason, format string, args ...any) {
+	c.events = append(c.events, Event{Reason: reason, Message: fmt.Sprintf(format, args...)})
+}
+
+// takeSpec begins a release when the template or the steps have changed.
+func (c *course) takeSpec(v *view) {
+	s := &c.status
+	newTemplate := s.CurrentPodHash != v.current.hash
+	// With no release in progress there was nothing to abort, so the abort is meant for this one.
+	abortedEarly := s.Abort && s.CurrentPodHash == s.StableRS && c.stable != nil
+	newSteps := false
+	if s.ObservedGeneration != generationOf(v.ro) || wasHalted(s) || s.CurrentStepHash == "" {
+		// Either spelling stays as it is stored, for the Argo Rollouts release that wrote it.
+		if hashes := identity.OfSteps(v.steps); !hashes.Has(s.CurrentStepHash) {
+			newSteps, s.CurrentStepHash = true, hashes.Current
+		}
+	}
+	if s.ObservedGeneration == "" {
+		c.record("RolloutAddedToInformer", "Rollout resource added to informer: %s/%s", v.ro.Namespace, v.ro.Name)
+	}
+	s.ObservedGeneration, s.CurrentPodHash = generationOf(v.ro), v.current.hash
+	if newTemplate {
+		c.record("RolloutUpdated", "Rollout updated to revision %d", v.currentNumber())
+	}
+	if c.fresh = newTemplate || (newSteps && !c.promoted(v)); c.fresh {
+		c.step = 0
+		c.clearPause()
+		s.Abort, s.AbortedAt, s.PromoteFull = abortedEarly, nil, false
+		s.Canary.CurrentStepAnalysisRunStatus, s.Canary.CurrentBackgroundAnalysisRunStatus = nil, nil
+		s.Canary.CurrentExperiment, s.Canary.StepPluginStatuses = "", nil
+	}
+	// New pods make a restart needless.
+	if newTemplate || (v.restartDue() && v.restartDone()) {
+		s.RestartedAt = v.ro.Spec.RestartAt.DeepCopy()
+	}
+}
+
+// takeCommands acts on abort, retry and full promotion, and on the cases that need no steps.
+func (c *course) takeCommands(v *view) {
+	s := &c.status
+	// Both flags may be set. abortedAt shows that the abort has been seen, so the promotion came later.
+	// Without it the order is unknown, and the abort wins.
+	overruled := s.PromoteFull && s.AbortedAt != nil
+
+	switch {
+	case c.promoted(v):
+		if c.fresh && len(v.steps) > 0 {
+			c.record("SkipSteps", "Rollback to stable ReplicaSets")
+		}
+		c.finish(v)
+	case s.Abort && !overruled:
+		c.abort(v)
+	case c.stable == nil:
+		c.promote(v, v1alpha1.CompletionStatusPromoted, "Initial deploy")
+	default:
+		c.retried = s.AbortedAt != nil
+		s.Abort, s.AbortedAt = false, nil
+		if s.PromoteFull || c.withinRollbackWindow(v) {
+			if !s.PromoteFull && c.step < len(v.steps) {
+				c.record("SkipSteps", "Rollback within the rollback window")
+			}
+			c.step = len(v.steps)
+			c.clearPause()
+		}
+	}
+}
+
+func (c *course) abort(v *view) {
+	s := &c.status
+	s.Abort, s.PromoteFull = true, false
+	if s.AbortedAt == nil {
+		s.AbortedAt = ptr.To(v.stamp())
+	}
+	c.step = 0
+	c.clearPause()
+}
+
+func (c *course) promote(v *view, how v1alpha1.CompletionStatus, why string) {
+	c.stable, c.status.StableRS, c.promotion = v.current, v.current.hash, how
+	c.finish(v)
+	c.record("RolloutCompleted", "Rollout completed update to revision %d (%s): %s", v.currentNumber(), v.current.hash, why)
+}
+
+// finish clears whatever belongs to a release in progress.
+func (c *course) finish(v *view) {
+	c.step = len(v.steps)
+	c.clearPause()
+	c.status.Abort, c.status.AbortedAt, c.status.PromoteFull = false, nil, false
+}
+
+func (c *course) clearPause() {
+	c.status.PauseConditions, c.status.ControllerPause = nil, false
+}
+
+// isRollback reports whether the current revision is older than the stable one.
+func (c *course) isRollback(v *view) bool {
+	return slices.Index(v.revisions, v.current) < slices.Index(v.revisions, c.stable)
+}
+
+func (c *course) withinRollbackWindow(v *view) bool {
+	window := v.ro.Spec.RollbackWindow
+	if window == nil || !c.isRollback(v) {
+		return false
+	}
+	between := slices.Index(v.revisions, c.stable) - slices.Index(v.revisions, v.current) - 1
+	return between < int(window.Revisions)
+}

@@ -1,0 +1,103 @@
+package rollout
+
+import (
+	"encoding/json"
+	"maps"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/identity"
+)
+
+// relabel gives a revision the ephemeral metadata of its role, and returns the writes to its pods.
+//
+// The template changes first, and the ReplicaSet is marked with what it used to have. The pods follow
+// once its controller has seen that, so none can be created with the old metadata behind our back.
+func (e *edit) relabel(v *view, c course) []Action {
+	want := e.roleMetadata(v, c)
+	have := identity.Ephemeral(e.rs, v1alpha1.EphemeralMetadataAnnotation)
+	retired := identity.Ephemeral(e.rs, v1alpha1.RelabelAnnotation)
+
+	if !equality.Semantic.DeepEqual(have, want) {
+		const why = "ephemeral metadata follows its role"
+		e.swapMetadata(v, &e.change(why).Spec.Template.ObjectMeta, have, want)
+		if len(want.Labels)+len(want.Annotations) == 0 {
+			e.unannotate(v1alpha1.EphemeralMetadataAnnotation, why)
+		} else {
+			e.annotate(v1alpha1.EphemeralMetadataAnnotation, encodeMetadata(want), why)
+		}
+		if !e.empty() || e.marked(v1alpha1.RecountAnnotation) {
+			retired.Labels, retired.Annotations = merged(retired.Labels, have.Labels), merged(retired.Annotations, have.Annotations)
+			e.annotate(v1alpha1.RelabelAnnotation, encodeMetadata(retired), why)
+		}
+		return nil
+	}
+	if !e.marked(v1alpha1.RelabelAnnotation) || !e.acknowledged() {
+		return nil
+	}
+
+	var actions []Action
+	for _, pod := range e.pods {
+		after := pod.DeepCopy()
+		e.swapMetadata(v, &after.ObjectMeta, retired, want)
+		if !maps.Equal(pod.Labels, after.Labels) || !maps.Equal(pod.Annotations, after.Annotations) {
+			actions = append(actions, Action{Verb: Update, Before: pod, Object: after, Why: "ephemeral metadata follows its ReplicaSet"})
+		}
+	}
+	if len(actions) == 0 {
+		e.unannotate(v1alpha1.RelabelAnnotation, "its pods have their ephemeral metadata")
+	}
+	return actions
+}
+
+func (e *edit) roleMetadata(v *view, c course) v1alpha1.PodTemplateMetadata {
+	var metadata *v1alpha1.PodTemplateMetadata
+	switch e.revision {
+	case c.stable:
+		metadata = v.stableMetadata
+	case v.current:
+		metadata = v.updateMetadata
+	}
+	if metadata == nil {
+		return v1alpha1.PodTemplateMetadata{}
+	}
+	// Changing a label that the ReplicaSet selects by would orphan its pods.
+	out := *metadata.DeepCopy()
+	maps.DeleteFunc(out.Labels, func(key, _ string) bool { return selectsOn(e.rs.Spec.Selector, key) })
+	return out
+}
+
+// swapMetadata takes old out and puts want in. Where old had hidden a value of the template's own, that returns.
+func (e *edit) swapMetadata(v *view, meta *metav1.ObjectMeta, old, want v1alpha1.PodTemplateMetadata) {
+	var authored map[string]string
+	if e.revision == v.current {
+		authored = v.ro.Spec.Template.Annotations
+	}
+	meta.Labels = swap(meta.Labels, old.Labels, want.Labels, e.rs.Labels)
+	meta.Annotations = swap(meta.Annotations, old.Annotations, want.Annotations, authored)
+}
+
+func swap(have, old, want, authored map[string]string) map[string]string {
+	for key := range old {
+		delete(have, key)
+		if value, ok := authored[key]; ok {
+			have = with(have, key, value)
+		}
+	}
+	return merged(have, want)
+}
+
+func merged(a, b map[string]string) map[string]string {
+	if a == nil {
+		return maps.Clone(b)
+	}
+	maps.Copy(a, b)
+	return a
+}
+
+func encodeMetadata(metadata v1alpha1.PodTemplateMetadata) string {
+	text, _ := json.Marshal(metadata) // Maps of strings always encode.
+	return string(text)
+}

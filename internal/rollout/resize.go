@@ -1,0 +1,118 @@
+package rollout
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// resizing is the next safe size of each revision.
+type resizing struct {
+	sizes map[*revision]int
+	// available is how many available pods are sure to be left afterwards.
+	available int
+
+	need    *Need
+	waiting string
+	wakeAt  time.Time
+}
+
+// resize moves each revision as far toward its target as G1 and G2 allow. Growth never counts on a
+// shrink of the same plan, nor a shrink on growth, so the writes are safe in any order and in part.
+func resize(v *view, t target) resizing {
+	z := resizing{sizes: make(map[*revision]int, len(v.revisions))}
+	for _, r := range v.revisions {
+		z.sizes[r] = r.asked
+		z.available += r.serving()
+	}
+	z.shrink(v, t)
+	z.grow(v, t)
+	return z
+}
+
+// shrink spends the availability above the floor, on old revisions first (G2).
+func (z *resizing) shrink(v *view, t target) {
+	old := slices.DeleteFunc(slices.Clone(v.revisions), func(r *revision) bool { return r == v.current || r == t.stable })
+	for _, r := range append(old, v.current, t.stable) {
+		if r == nil || r.asked <= t.size(r) {
+			continue
+		}
+		size := t.size(r)
+		if spare := max(0, z.available-t.floor); r.serving()-r.availableAt(size) > spare {
+			size = min(r.asked, r.ready) - spare
+			z.waiting = fmt.Sprintf("more pods to be available before %s shrinks: %d must stay available", r.name(), t.floor)
+		}
+		z.sizes[r] = size
+		z.available -= r.serving() - r.availableAt(size)
+	}
+}
+
+// grow hands out the room below the ceiling, to stable first (G1).
+func (z *resizing) grow(v *view, t target) {
+	var growing []*revision
+	for _, r := range []*revision{t.stable, v.current} {
+		if r != nil && r.asked < t.size(r) {
+			growing = append(growing, r)
+		}
+	}
+	if len(growing) == 0 {
+		return
+	}
+
+	room, terminating := v.room()
+	// A hard cap is checked against the pods themselves. A ReplicaSet's status leaves out those that are
+	// terminating, and for a moment those that its controller has only just created.
+	if room > 0 && v.podDepth == NoPods && (v.waitForExit || v.MaxSurge == 0) {
+		z.need = &Need{Pods: PodMetadata}
+		return
+	}
+	for _, r := range growing {
+		// While an earlier shrink is under way, the status still counts pods that are going. Growing
+		// now would make them look as if they stayed.
+		if r.running > r.asked {
+			z.waiting = fmt.Sprintf("%s to finish scaling down", r.name())
+			return
+		}
+		z.sizes[r] = min(t.size(r), r.asked+room)
+		room -= z.sizes[r] - r.asked
+		switch {
+		case z.sizes[r] == t.size(r):
+		case terminating > 0:
+			z.waiting = fmt.Sprintf("%s to exit before %s grows: at most %d may exist", podCount(terminating), r.name(), v.Ceiling())
+		case z.waiting == "":
+			z.waiting = fmt.Sprintf("room for %s to grow: at most %s may exist", r.name(), podCount(v.Ceiling()))
+		}
+		if z.sizes[r] < t.size(r) && v.podDepth != NoPods {
+			z.wakeAt = v.nextPodCheck()
+		}
+	}
+}
+
+// room is how many more pods fit under the ceiling, and how many terminating pods take up some of it.
+func (v *view) room() (room, terminating int) {
+	room = v.Ceiling()
+	for _, r := range v.revisions {
+		if !r.acknowledged() {
+			return 0, 0
+		}
+		room -= max(r.asked, r.running)
+		terminating += r.terminating
+	}
+	for _, pod := range v.strays {
+		if pod.DeletionTimestamp == nil {
+			room--
+		} else {
+			terminating++
+		}
+	}
+	if !v.waitForExit {
+		terminating = 0
+	}
+	return max(0, room-terminating), terminating
+}
+
+// nextPodCheck is when to read the pods again. They are not watched, because a cache of every pod in
+// the cluster would cost more than all else. A larger Rollout is read less often.
+func (v *view) nextPodCheck() time.Time {
+	return v.now.Add(min(500*time.Millisecond+time.Duration(v.Replicas)*5*time.Millisecond, 5*time.Second))
+}

@@ -1,0 +1,98 @@
+package rollout
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+)
+
+type serviceRef struct {
+	name string
+	path *field.Path
+}
+
+func serviceRefs(spec *v1alpha1.RolloutSpec) []serviceRef {
+	var refs []serviceRef
+	if canary := spec.Strategy.Canary; canary != nil {
+		refs = append(refs,
+			serviceRef{canary.StableService, canaryPath.Child("stableService")},
+			serviceRef{canary.CanaryService, canaryPath.Child("canaryService")})
+	}
+	if blueGreen := spec.Strategy.BlueGreen; blueGreen != nil {
+		refs = append(refs,
+			serviceRef{blueGreen.ActiveService, blueGreenPath.Child("activeService")},
+			serviceRef{blueGreen.PreviewService, blueGreenPath.Child("previewService")})
+	}
+	return slices.DeleteFunc(refs, func(ref serviceRef) bool { return ref.name == "" })
+}
+
+// ServiceNames lists the Services that a Rollout names.
+func ServiceNames(ro *v1alpha1.Rollout) []string {
+	var names []string
+	for _, ref := range serviceRefs(&ro.Spec) {
+		names = append(names, ref.name)
+	}
+	return names
+}
+
+func findService(services []*corev1.Service, name string) *corev1.Service {
+	if i := slices.IndexFunc(services, func(s *corev1.Service) bool { return s.Name == name }); i >= 0 {
+		return services[i]
+	}
+	return nil
+}
+
+// switchServices points each Service at its revision once that can answer, and lets go of those that
+// the Rollout no longer names.
+func switchServices(v *view, t target) []Action {
+	var actions []Action
+	for _, b := range t.services {
+		service, r := findService(v.services, b.service), b.revision
+		from := service.Spec.Selector[v1alpha1.HashLabel]
+		_, managed := service.Annotations[v1alpha1.ManagedByAnnotation]
+		need := 1
+		if !managed {
+			// It may be serving a Deployment that this Rollout replaces.
+			need = max(1, t.size(r))
+		}
+		if (from == r.hash && managed) || r.serving() < need {
+			continue
+		}
+		actions = append(actions, selectRevision(v.ro, service, r.hash, fmt.Sprintf("%s has %s available", r.name(), podCount(r.serving()))))
+	}
+
+	named := ServiceNames(v.ro)
+	return append(actions, Release(slices.DeleteFunc(slices.Clone(v.services), func(s *corev1.Service) bool {
+		return slices.Contains(named, s.Name) || s.Annotations[v1alpha1.ManagedByAnnotation] != v.ro.Name
+	}))...)
+}
+
+func selectRevision(ro *v1alpha1.Rollout, service *corev1.Service, hash, why string) Action {
+	after := service.DeepCopy()
+	after.Spec.Selector = with(after.Spec.Selector, v1alpha1.HashLabel, hash)
+	metav1.SetMetaDataAnnotation(&after.ObjectMeta, v1alpha1.ManagedByAnnotation, ro.Name)
+	action := Action{Verb: Update, Before: service, Object: after, Why: why}
+	if from := service.Spec.Selector[v1alpha1.HashLabel]; from != hash {
+		action.Events = []Event{{Reason: "SwitchService",
+			Message: fmt.Sprintf("Switched selector for service '%s' from '%s' to '%s'", service.Name, from, hash)}}
+	}
+	return action
+}
+
+// Release gives Services back the selectors that their owners wrote, when their Rollout is gone or
+// no longer names them.
+func Release(services []*corev1.Service) []Action {
+	var actions []Action
+	for _, service := range services {
+		after := service.DeepCopy()
+		delete(after.Annotations, v1alpha1.ManagedByAnnotation)
+		delete(after.Spec.Selector, v1alpha1.HashLabel)
+		actions = append(actions, Action{Verb: Update, Before: service, Object: after, Why: "no Rollout names it any more"})
+	}
+	return actions
+}

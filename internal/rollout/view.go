@@ -1,0 +1,156 @@
+package rollout
+
+import (
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/identity"
+)
+
+// view is a Snapshot sorted into revisions. Nothing changes it after observe.
+type view struct {
+	spec
+	ro  *v1alpha1.Rollout
+	now time.Time
+
+	// revisions are oldest first. They include current even if its ReplicaSet is yet to be created.
+	revisions []*revision
+	current   *revision
+	// nameTaken means that current cannot be created, because another ReplicaSet has its name.
+	nameTaken bool
+
+	services []*corev1.Service
+
+	podDepth PodDepth
+	// strays are the pods of ReplicaSets that have been deleted.
+	strays []*corev1.Pod
+}
+
+// observe builds the view, or says what the Snapshot lacks for it.
+func observe(s Snapshot, now time.Time) (*view, *Need) {
+	ro := s.Rollout
+	v := &view{spec: resolve(&ro.Spec), ro: ro, now: now, services: s.Services, podDepth: s.PodDepth}
+	for _, rs := range s.ReplicaSets {
+		if controlledBy(rs, ro) {
+			v.revisions = append(v.revisions, newRevision(rs))
+		}
+	}
+	slices.SortFunc(v.revisions, byAge)
+
+	if v.current = v.findCurrent(s); v.current == nil {
+		planned := newReplicaSet(ro, templateHashes(ro).Current)
+		if !s.Live || s.Admission == nil {
+			return nil, &Need{DryRun: planned}
+		}
+		v.current = newRevision(planned)
+		v.current.planned = true
+		v.revisions = append(v.revisions, v.current)
+		v.nameTaken = slices.ContainsFunc(s.ReplicaSets, func(rs *appsv1.ReplicaSet) bool { return rs.Name == planned.Name })
+	}
+
+	if depth := v.podsToRead(); depth > s.PodDepth {
+		return nil, &Need{Pods: depth}
+	}
+	if s.PodDepth != NoPods {
+		v.sortPods(s.Pods)
+	}
+	return v, nil
+}
+
+// findCurrent returns the revision that runs the Rollout's template, by the cheapest test that tells.
+func (v *view) findCurrent(s Snapshot) *revision {
+	ro := v.ro
+	if ro.Status.ObservedGeneration == generationOf(ro) && !wasHalted(&ro.Status) {
+		if r := v.byHash(ro.Status.CurrentPodHash); r != nil {
+			return r
+		}
+	}
+	hashes := templateHashes(ro)
+	if r := v.oldest(func(r *revision) bool { return hashes.Has(r.hash) }); r != nil || !s.Live {
+		return r
+	}
+	// A template that an undo copied has the server's defaults already; any other gets them from a dry run.
+	template := &ro.Spec.Template
+	return v.oldest(func(r *revision) bool {
+		return identity.Runs(r.rs, template) || (s.Admission != nil && identity.Runs(r.rs, s.Admission.Template))
+	})
+}
+
+// oldest returns the first revision that matches. The one that the status calls current comes before
+// all others, so that two ReplicaSets with equal templates never trade places.
+func (v *view) oldest(matches func(*revision) bool) *revision {
+	if r := v.byHash(v.ro.Status.CurrentPodHash); r != nil && matches(r) {
+		return r
+	}
+	if i := slices.IndexFunc(v.revisions, matches); i >= 0 {
+		return v.revisions[i]
+	}
+	return nil
+}
+
+func (v *view) byHash(hash string) *revision {
+	for _, r := range v.revisions {
+		if r.hash == hash {
+			return r
+		}
+	}
+	return nil
+}
+
+// podsToRead says when the ReplicaSets' statuses are not enough to go by.
+func (v *view) podsToRead() PodDepth {
+	depth := NoPods
+	for _, r := range v.revisions {
+		switch {
+		case v.restartDue(), r.marked(v1alpha1.RecountAnnotation):
+			return PodStatus
+		case r.marked(v1alpha1.RelabelAnnotation):
+			depth = PodMetadata
+		}
+	}
+	return depth
+}
+
+func (v *view) sortPods(pods []*corev1.Pod) {
+	byOwner := map[string][]*corev1.Pod{}
+	for _, pod := range pods {
+		owner := metav1.GetControllerOfNoCopy(pod)
+		hash := pod.Labels[v1alpha1.HashLabel]
+		switch r := v.byHash(hash); {
+		case r != nil && !r.planned && (owner == nil || owner.UID == r.rs.UID):
+			byOwner[hash] = append(byOwner[hash], pod)
+		case owner != nil && owner.Name == replicaSetName(v.ro, hash):
+			v.strays = append(v.strays, pod)
+		}
+	}
+	for _, r := range v.revisions {
+		r.countPods(byOwner[r.hash], v.podDepth, v.now)
+	}
+}
+
+// currentNumber is the revision number that current has, or is about to get.
+func (v *view) currentNumber() int {
+	number := max(1, v.current.number)
+	for _, r := range v.revisions {
+		if r != v.current {
+			number = max(number, r.number+1)
+		}
+	}
+	return number
+}
+
+// stamp is the time as the API stores it, so that a status equals itself once read back.
+func (v *view) stamp() metav1.Time { return stamp(v.now) }
+
+func stamp(now time.Time) metav1.Time { return metav1.NewTime(now.Truncate(time.Second)) }
+
+func templateHashes(ro *v1alpha1.Rollout) identity.Hashes {
+	return identity.OfTemplate(&ro.Spec.Template, ro.Status.CollisionCount)
+}
+
+func replicaSetName(ro *v1alpha1.Rollout, hash string) string { return ro.Name + "-" + hash }

@@ -1,0 +1,77 @@
+package rollout
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+)
+
+// Warnings lists the values of a valid spec that are unlikely to do what their author meant.
+func Warnings(spec *v1alpha1.RolloutSpec) []string {
+	canary := spec.Strategy.Canary
+	if canary == nil {
+		return nil
+	}
+	var out []string
+	warn := func(path *field.Path, format string, args ...any) {
+		out = append(out, path.String()+": "+fmt.Sprintf(format, args...))
+	}
+	amount := func(path *field.Path, value *intstr.IntOrString) {
+		if _, err := parseAmount(value); err != nil {
+			warn(path, "%v, so it counts as 0", err)
+		}
+	}
+	metadata := func(path *field.Path, metadata *v1alpha1.PodTemplateMetadata) {
+		if metadata == nil {
+			return
+		}
+		for _, key := range slices.Sorted(maps.Keys(metadata.Labels)) {
+			if selectsOn(spec.Selector, key) {
+				warn(path, "label %s is not applied, because pods are selected by it", key)
+			}
+		}
+	}
+
+	amount(canaryPath.Child("maxSurge"), canary.MaxSurge)
+	amount(canaryPath.Child("maxUnavailable"), canary.MaxUnavailable)
+	metadata(canaryPath.Child("canaryMetadata"), canary.CanaryMetadata)
+	metadata(canaryPath.Child("stableMetadata"), canary.StableMetadata)
+	if t := canary.ReplicaProgressThreshold; t != nil && t.Type != v1alpha1.ProgressTypePercentage && t.Type != v1alpha1.ProgressTypePods {
+		warn(canaryPath.Child("replicaProgressThreshold", "type"), "%q is neither Percent nor Pods, so all pods must be available", t.Type)
+	}
+	if canary.TrafficRouting == nil {
+		for _, f := range []struct {
+			name string
+			set  bool
+		}{
+			{"minPodsPerReplicaSet", canary.MinPodsPerReplicaSet != nil},
+			{"abortScaleDownDelaySeconds", canary.AbortScaleDownDelaySeconds != nil},
+			{"scaleDownDelayRevisionLimit", canary.ScaleDownDelayRevisionLimit != nil},
+			{"drainSeconds", canary.DrainSeconds != nil},
+			{"pingPong", canary.PingPong != nil},
+		} {
+			if f.set {
+				warn(canaryPath.Child(f.name), "has no effect without trafficRouting")
+			}
+		}
+	}
+	return out
+}
+
+// selectsOn reports whether a label decides which ReplicaSet a pod belongs to.
+func selectsOn(selector *metav1.LabelSelector, key string) bool {
+	if key == v1alpha1.HashLabel {
+		return true
+	}
+	if selector == nil {
+		return false
+	}
+	_, ok := selector.MatchLabels[key]
+	return ok || slices.ContainsFunc(selector.MatchExpressions, func(r metav1.LabelSelectorRequirement) bool { return r.Key == key })
+}
