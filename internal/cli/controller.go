@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/outrigger-cd/outrigger/internal/controller"
+	"github.com/outrigger-cd/outrigger/internal/version"
+)
+
+// controllerFlags have Argo Rollouts' names, so that an existing Deployment's arguments keep working.
+type controllerFlags struct {
+	options controller.Options
+	logging logFlags
+
+	kubeconfig string
+	connection clientcmd.ConfigOverrides
+	qps        float32
+	burst      int
+
+	namespaced              bool
+	leaderElect             bool
+	resyncSeconds           int
+	bindAddress             string
+	metricsPort, healthPort int
+}
+
+func newControllerCommand() *cobra.Command {
+	var f controllerFlags
+	cmd := &cobra.Command{
+		Use:   "controller",
+		Short: "Run the controller",
+		Long: `Manage the Rollouts of a cluster until interrupted.
+
+The cluster is found as kubectl finds it: --kubeconfig, KUBECONFIG, ~/.kube/config,
+or the pod's service account. The Lease for leader election is in POD_NAMESPACE,
+else the service account's namespace, else argo-rollouts.
+
+Every flag of the Argo Rollouts controller is accepted. Those that are not listed
+here have no effect yet, and log a warning.`,
+		Example: "  outrigger controller --namespaced --namespace shop",
+		Version: version.Version,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
+	}
+	f.bind(cmd.Flags())
+	bindIdleFlags(cmd.Flags())
+	cmd.Args = allowSpacedBools(cmd.Flags())
+	return cmd
+}
+
+func (f *controllerFlags) bind(flags *pflag.FlagSet) {
+	flags.BoolVar(&f.namespaced, "namespaced", false, "manage only one namespace: --namespace, else POD_NAMESPACE, else the current context's")
+	flags.StringVar(&f.options.InstanceID, "instance-id", "", "manage only the Rollouts labelled with this controller instance id")
+	flags.IntVar(&f.options.Workers, "rollout-threads", controller.DefaultWorkers, "number of Rollouts handled at once")
+	flags.IntVar(&f.resyncSeconds, "rollout-resync", int(controller.DefaultResync/time.Second), "seconds between looks at a Rollout that has not changed")
+	flags.Float32Var(&f.qps, "qps", 0, "most API requests per second; 0 is no limit")
+	flags.IntVar(&f.burst, "burst", 80, "most API requests in a burst, when --qps is set")
+
+	election := &f.options.Election
+	flags.BoolVar(&f.leaderElect, "leader-elect", true, "act only while holding the Lease")
+	flags.DurationVar(&election.LeaseDuration, "leader-election-lease-duration", controller.DefaultLeaseDuration, "how long a standby waits for a silent leader")
+	flags.DurationVar(&election.RenewDeadline, "leader-election-renew-deadline", controller.DefaultRenewDeadline, "how long a leader tries to renew before it stops")
+	flags.DurationVar(&election.RetryPeriod, "leader-election-retry-period", controller.DefaultRetryPeriod, "time between attempts to take or renew the Lease")
+
+	flags.StringVar(&f.bindAddress, "bind-address", "", "IP address for the metrics and health ports; empty is all")
+	flags.IntVar(&f.metricsPort, "metricsPort", 8090, "port of /metrics; 0 picks a free one, -1 is off")
+	flags.IntVar(&f.metricsPort, "metricsport", 8090, "former name of --metricsPort")
+	flags.Lookup("metricsport").Hidden = true
+	flags.IntVar(&f.healthPort, "healthzPort", 8080, "port of /healthz and /readyz; 0 picks a free one, -1 is off")
+	flags.StringVar(&f.options.ProfileAddress, "enable-pprof-address", "", "host:port on which to serve /debug/pprof")
+	f.logging.bind(flags)
+
+	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "path of the kubeconfig file")
+	names := clientcmd.RecommendedConfigOverrideFlags("")
+	names.ClusterOverrideFlags.APIServer.ShortName = "s"
+	names.Timeout.Description = "time limit of each API request other than a watch; 0 means 30s"
+	clientcmd.BindOverrideFlags(&f.connection, flags, names)
+}
+
+func (f *controllerFlags) run(cmd *cobra.Command) error {
+	switch {
+	case f.options.Workers < 1:
+		return fmt.Errorf("--rollout-threads is %d, but must be at least 1", f.options.Workers)
+	case f.resyncSeconds < 0:
+		return fmt.Errorf("--rollout-resync is %d, but cannot be negative", f.resyncSeconds)
+	}
+	options := f.options
+	var err error
+	if options.Logger, options.LibraryLogger, err = f.logging.open(cmd.ErrOrStderr()); err != nil {
+		return err
+	}
+	warnOfIdleFlags(cmd.Flags(), options.Logger)
+
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = f.kubeconfig
+	source := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &f.connection)
+	config, err := source.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return errors.New(`no cluster is configured: set KUBECONFIG or --kubeconfig; "outrigger sandbox" starts one to try`)
+	}
+	if err != nil {
+		return fmt.Errorf("find the cluster: %w", err)
+	}
+	config.QPS, config.Burst = f.qps, f.burst
+
+	options.Election.Disabled = !f.leaderElect
+	options.Election.Namespace = os.Getenv("POD_NAMESPACE")
+	options.Resync = time.Duration(f.resyncSeconds) * time.Second
+	options.MetricsAddress, options.HealthAddress = f.address(f.metricsPort), f.address(f.healthPort)
+	if f.namespaced {
+		namespace, fromFlag, err := source.Namespace()
+		if err != nil {
+			return fmt.Errorf("find the namespace to manage: %w", err)
+		}
+		if !fromFlag && options.Election.Namespace != "" {
+			namespace = options.Election.Namespace
+		}
+		options.WatchNamespace = namespace
+	} else if cmd.Flags().Changed("namespace") {
+		options.Logger.Warn("--namespace has no effect without --namespaced: all namespaces are managed")
+	}
+	return controller.Run(cmd.Context(), config, options)
+}
+
+func (f *controllerFlags) address(port int) string {
+	if port < 0 {
+		return ""
+	}
+	return net.JoinHostPort(f.bindAddress, strconv.Itoa(port))
+}

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"log/slog"
+
+	"github.com/spf13/pflag"
+)
+
+// idleAnnotation marks a flag that is accepted and has no effect. The flag's usage text is the reason.
+const idleAnnotation = "outrigger.dev/idle"
+
+// bindIdleFlags accepts the rest of Argo Rollouts' flags, each with the type that it has there.
+func bindIdleFlags(flags *pflag.FlagSet) {
+	const (
+		noAnalysis = "analysis and experiments are not supported yet"
+		noRouters  = "traffic routers are not supported yet"
+		sameQueue  = "that work is done by the --rollout-threads workers"
+	)
+	idle := pflag.NewFlagSet("idle", pflag.ContinueOnError)
+	idle.StringSlice("controllers", nil, noAnalysis+", and Rollouts are always managed")
+	idle.Int("experiment-threads", 0, noAnalysis)
+	idle.Int("analysis-threads", 0, noAnalysis)
+	idle.Int("service-threads", 0, sameQueue)
+	idle.Int("ephemeral-metadata-threads", 0, sameQueue)
+	idle.Int("ephemeral-metadata-update-pod-retries", 0, "a pod is retried until its metadata is right")
+	idle.Bool("self-service-notification-enabled", false, "notifications are not supported yet")
+	idle.String("cache-dir", "", "the controller keeps no files")
+
+	idle.Int("ingress-threads", 0, noRouters)
+	idle.StringArray("alb-ingress-classes", nil, noRouters)
+	idle.StringArray("nginx-ingress-classes", nil, noRouters)
+	idle.Bool("aws-verify-target-group", false, noRouters)
+	idle.Bool("alb-verify-weight", false, noRouters)
+	for _, name := range []string{
+		"istio-api-version", "traffic-split-api-version", "appmesh-crd-version", "ambassador-api-version",
+		"traefik-api-group", "traefik-api-version", "ingress-api-version",
+		"aws-target-group-binding-api-version", "alb-tag-key-resource-id",
+	} {
+		idle.String(name, "", noRouters)
+	}
+
+	idle.VisitAll(func(flag *pflag.Flag) {
+		flag.Hidden = true
+		flag.Annotations = map[string][]string{idleAnnotation: nil}
+		flags.AddFlag(flag)
+	})
+}
+
+func warnOfIdleFlags(flags *pflag.FlagSet, log *slog.Logger) {
+	flags.Visit(func(flag *pflag.Flag) {
+		if _, idle := flag.Annotations[idleAnnotation]; idle {
+			log.Warn("--" + flag.Name + " has no effect: " + flag.Usage)
+		}
+	})
+}

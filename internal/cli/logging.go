@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"log/slog"
+	"strconv"
+	"strings"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/pflag"
+	"k8s.io/klog/v2"
+)
+
+// logLevels also has the names that Argo Rollouts accepts beyond our four.
+var logLevels = map[string]slog.Level{
+	"trace": slog.LevelDebug, "debug": slog.LevelDebug,
+	"info": slog.LevelInfo,
+	"warn": slog.LevelWarn, "warning": slog.LevelWarn,
+	"error": slog.LevelError, "fatal": slog.LevelError, "panic": slog.LevelError,
+}
+
+type logFlags struct {
+	level, format    string
+	libraryVerbosity int
+}
+
+func (f *logFlags) bind(flags *pflag.FlagSet) {
+	flags.StringVar(&f.level, "loglevel", "info", "debug, info, warn or error")
+	flags.StringVar(&f.format, "logformat", "text", "text or json")
+	flags.IntVar(&f.libraryVerbosity, "kloglevel", 0, "verbosity of the Kubernetes client libraries")
+}
+
+// open returns our logger and the Kubernetes libraries', and sends klog's output to the latter.
+func (f *logFlags) open(out io.Writer) (own, library *slog.Logger, err error) {
+	level, ok := logLevels[strings.ToLower(f.level)]
+	if !ok {
+		return nil, nil, fmt.Errorf("--loglevel is %q, but must be debug, info, warn or error", f.level)
+	}
+	var newHandler func(slog.Level) slog.Handler
+	switch strings.ToLower(f.format) {
+	case "", "text":
+		newHandler = func(level slog.Level) slog.Handler {
+			return slog.NewTextHandler(out, &slog.HandlerOptions{Level: level})
+		}
+	case "json":
+		newHandler = func(level slog.Level) slog.Handler {
+			return slog.NewJSONHandler(out, &slog.HandlerOptions{Level: level})
+		}
+	default:
+		return nil, nil, fmt.Errorf("--logformat is %q, but must be text or json", f.format)
+	}
+
+	libraryLevel := max(level, slog.LevelInfo)
+	if f.libraryVerbosity > 0 {
+		libraryLevel = slog.Level(-f.libraryVerbosity) // logr's V(n) is slog's level -n.
+	}
+	library = slog.New(newHandler(libraryLevel))
+	klog.SetLoggerWithOptions(logr.FromSlogHandler(library.Handler()), klog.ContextualLogger(true))
+	var klogFlags flag.FlagSet
+	klog.InitFlags(&klogFlags)
+	if err := klogFlags.Set("v", strconv.Itoa(f.libraryVerbosity)); err != nil {
+		return nil, nil, fmt.Errorf("--kloglevel: %w", err)
+	}
+	return slog.New(newHandler(level)), library, nil
+}

@@ -1,0 +1,112 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/flowcontrol"
+
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/version"
+)
+
+// defaultRequestTimeout leaves room for admission webhooks, which get 10 s each by default.
+const defaultRequestTimeout = 30 * time.Second
+
+var (
+	rolloutResource    = v1alpha1.GroupVersion.WithResource("rollouts")
+	replicaSetResource = appsv1.SchemeGroupVersion.WithResource("replicasets")
+	serviceResource    = corev1.SchemeGroupVersion.WithResource("services")
+	podResource        = corev1.SchemeGroupVersion.WithResource("pods")
+)
+
+// api is the connection to one cluster. Every request through it has a timeout, except the watches.
+type api struct {
+	clients
+	// metadata serves requests of any kind whose answer need not be decoded in full.
+	metadata metadata.Interface
+	watches  clients
+}
+
+type clients struct {
+	builtin  kubernetes.Interface
+	rollouts rest.Interface
+}
+
+func newAPI(config *rest.Config) (*api, error) {
+	config = baseConfig(config)
+	if config.QPS > 0 && config.RateLimiter == nil {
+		// One bucket for all clients, or each would get the whole rate.
+		config.RateLimiter = flowcontrol.NewTokenBucketRateLimiter(config.QPS, max(config.Burst, 1))
+	}
+	var a api
+	var err error
+	if a.clients, err = newClients(config); err != nil {
+		return nil, err
+	}
+	if a.metadata, err = metadata.NewForConfig(config); err != nil {
+		return nil, err
+	}
+	config.Timeout = 0
+	if a.watches, err = newClients(config); err != nil {
+		return nil, err
+	}
+	return &a, nil
+}
+
+// baseConfig returns a copy of config with our defaults in place of client-go's.
+func baseConfig(config *rest.Config) *rest.Config {
+	config = rest.CopyConfig(config)
+	config.QPS = cmp.Or(config.QPS, -1)
+	config.Timeout = cmp.Or(config.Timeout, defaultRequestTimeout)
+	config.UserAgent = cmp.Or(config.UserAgent, "outrigger/"+version.Version)
+	return config
+}
+
+func newClients(config *rest.Config) (clients, error) {
+	proto := rest.CopyConfig(config)
+	proto.ContentType = runtime.ContentTypeProtobuf
+	proto.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
+	builtin, err := kubernetes.NewForConfig(proto)
+	if err != nil {
+		return clients{}, fmt.Errorf("set up the connection to the cluster: %w", err)
+	}
+
+	custom := rest.CopyConfig(config)
+	custom.APIPath = "/apis"
+	custom.ContentConfig = rest.ContentConfig{
+		GroupVersion: &v1alpha1.GroupVersion, ContentType: runtime.ContentTypeJSON, NegotiatedSerializer: lenientCodecs(),
+	}
+	rollouts, err := rest.RESTClientFor(custom)
+	if err != nil {
+		return clients{}, fmt.Errorf("set up the connection to the cluster: %w", err)
+	}
+	return clients{builtin: builtin, rollouts: rollouts}, nil
+}
+
+// checkAccess turns what an informer would retry forever into an error that names the fix.
+func (a *api) checkAccess(ctx context.Context, namespace string) error {
+	for _, resource := range []schema.GroupVersionResource{rolloutResource, replicaSetResource, serviceResource} {
+		_, err := a.metadata.Resource(resource).Namespace(namespace).List(ctx, metav1.ListOptions{Limit: 1})
+		switch {
+		case apierrors.IsNotFound(err) && resource == rolloutResource:
+			return fmt.Errorf(`the cluster does not serve %s: install the CRDs with "outrigger crds | kubectl apply --server-side -f -"`, resource.GroupResource())
+		case apierrors.IsForbidden(err) && namespace == metav1.NamespaceAll:
+			return fmt.Errorf("%w; grant that, or keep to one namespace with --namespaced", err)
+		case err != nil:
+			return fmt.Errorf("list %s: %w", resource.Resource, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,145 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/rollout"
+)
+
+var errBudgetRefused = errors.New("a disruption budget refuses the eviction")
+
+// objectID names an object in the Rollout's namespace.
+type objectID struct {
+	resource schema.GroupVersionResource
+	name     string
+}
+
+func (id objectID) String() string { return id.resource.Resource + "/" + id.name }
+
+func identify(object rollout.Object) (objectID, error) {
+	id := objectID{name: object.GetName()}
+	switch object.(type) {
+	case *v1alpha1.Rollout:
+		id.resource = rolloutResource
+	case *appsv1.ReplicaSet:
+		id.resource = replicaSetResource
+	case *corev1.Service:
+		id.resource = serviceResource
+	case *corev1.Pod:
+		id.resource = podResource
+	default:
+		return id, fmt.Errorf("cannot write a %T", object)
+	}
+	return id, nil
+}
+
+// apply runs the actions in order and stops at the first that fails.
+func (p *pass) apply(ctx context.Context, actions []rollout.Action) error {
+	for _, action := range actions {
+		id, err := identify(action.Object)
+		if err != nil {
+			return err
+		}
+		log := p.log.With("rollout", p.key.String(), "verb", string(action.Verb), "object", id.String())
+		if err := p.write(ctx, id, action); err != nil {
+			if _, rejected := errors.AsType[*rejection](err); rejected || errors.Is(err, errBudgetRefused) {
+				log.Info("Refused", "cause", err.Error())
+			} else {
+				// The write may have landed unseen, so the caches prove nothing until the next live read.
+				p.memory.proven = false
+			}
+			return fmt.Errorf("%s %s: %w", action.Verb, id, err)
+		}
+		log.Info("Applied", "why", action.Why)
+		for _, event := range action.Events {
+			if p.memory.uid != "" {
+				p.events.record(p.key, p.memory.uid, event)
+			}
+		}
+	}
+	return nil
+}
+
+func (p *pass) write(ctx context.Context, id objectID, action rollout.Action) error {
+	client := p.api.metadata.Resource(id.resource).Namespace(p.key.Namespace)
+	switch action.Verb {
+	case rollout.Create:
+		created, err := p.api.create(ctx, action.Object)
+		if err == nil {
+			p.wrote(id, action.Object, created.GetResourceVersion())
+		}
+		return err
+
+	case rollout.Update, rollout.UpdateStatus:
+		patch, err := mergePatch(action.Before, action.Object, p.versionOf(id, action.Before))
+		if err != nil {
+			return err
+		}
+		var subresource []string
+		if action.Verb == rollout.UpdateStatus {
+			subresource = []string{"status"}
+		}
+		updated, err := client.Patch(ctx, id.name, types.MergePatchType, patch, metav1.PatchOptions{}, subresource...)
+		if err == nil {
+			p.wrote(id, action.Object, updated.ResourceVersion)
+		}
+		return err
+
+	case rollout.Delete:
+		err := client.Delete(ctx, id.name, p.deleteOptions(id, action.Object))
+		if err == nil {
+			p.memory.lost(action.Object.GetUID(), p.versionOf(id, action.Object), time.Now())
+		}
+		return err
+
+	case rollout.Evict, rollout.TryEvict:
+		options := p.deleteOptions(id, action.Object)
+		if action.Verb == rollout.TryEvict {
+			options.DryRun = []string{metav1.DryRunAll}
+		}
+		return p.api.evict(ctx, keyOf(action.Object), options)
+	}
+	return errors.New("unknown verb")
+}
+
+func (p *pass) wrote(id objectID, object rollout.Object, version string) {
+	if p.written == nil {
+		p.written = map[objectID]string{}
+	}
+	p.written[id] = version
+	p.memory.saw(object, version, time.Now())
+}
+
+// versionOf returns the resourceVersion that guards the next write to an object.
+func (p *pass) versionOf(id objectID, read rollout.Object) string {
+	return cmp.Or(p.written[id], read.GetResourceVersion())
+}
+
+func (p *pass) deleteOptions(id objectID, object rollout.Object) metav1.DeleteOptions {
+	return metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: new(object.GetUID()), ResourceVersion: new(p.versionOf(id, object))}}
+}
+
+func (a *api) evict(ctx context.Context, pod types.NamespacedName, options metav1.DeleteOptions) error {
+	eviction := &policyv1.Eviction{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name}, DeleteOptions: &options}
+	// A refusal can carry Retry-After, on which client-go would sleep and try again up to ten times.
+	err := a.builtin.PolicyV1().RESTClient().Post().AbsPath("/api/v1").
+		Namespace(pod.Namespace).Resource(podResource.Resource).Name(pod.Name).SubResource("eviction").
+		MaxRetries(0).Body(eviction).Do(ctx).Error()
+	if cause, refused := apierrors.StatusCause(err, policyv1.DisruptionBudgetCause); refused {
+		return fmt.Errorf("%w: %s", errBudgetRefused, cause.Message)
+	}
+	return err
+}

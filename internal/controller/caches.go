@@ -1,0 +1,141 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/cache"
+
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/rollout"
+)
+
+const syncPollInterval = 10 * time.Millisecond
+
+// caches are fed by watches and by nothing else. Their objects are shared: never change one.
+type caches struct {
+	rollouts, replicaSets, services cache.SharedIndexInformer
+}
+
+func newCaches(api *api, scope scope, resync time.Duration) (*caches, error) {
+	informer := func(client rest.Interface, resource, selector string, example runtime.Object, resync time.Duration, indexers cache.Indexers) cache.SharedIndexInformer {
+		source := cache.NewFilteredListWatchFromClient(client, resource, scope.namespace, func(o *metav1.ListOptions) { o.LabelSelector = selector })
+		return cache.NewSharedIndexInformer(source, example, resync, indexers)
+	}
+	builtin := api.watches.builtin
+	c := &caches{
+		rollouts:    informer(api.watches.rollouts, rolloutResource.Resource, scope.instance.String(), &lenientRollout{}, resync, rolloutIndexers()),
+		replicaSets: informer(builtin.AppsV1().RESTClient(), replicaSetResource.Resource, v1alpha1.HashLabel, &appsv1.ReplicaSet{}, 0, replicaSetIndexers()),
+		services:    informer(builtin.CoreV1().RESTClient(), serviceResource.Resource, "", &corev1.Service{}, resync, serviceIndexers()),
+	}
+	var err error
+	for _, informer := range c.all() {
+		err = errors.Join(err, informer.SetTransform(trim))
+	}
+	return c, err
+}
+
+func (c *caches) all() []cache.SharedIndexInformer {
+	return []cache.SharedIndexInformer{c.rollouts, c.replicaSets, c.services}
+}
+
+func (c *caches) start(ctx context.Context, running *sync.WaitGroup) {
+	for _, informer := range c.all() {
+		running.Go(func() { informer.RunWithContext(ctx) })
+	}
+}
+
+func (c *caches) synced() bool {
+	return !slices.ContainsFunc(c.all(), func(informer cache.SharedIndexInformer) bool { return !informer.HasSynced() })
+}
+
+func (c *caches) awaitSync(ctx context.Context) error {
+	return wait.PollUntilContextCancel(ctx, syncPollInterval, true, func(context.Context) (bool, error) { return c.synced(), nil })
+}
+
+// position is how far each watch has come. Take it before the objects that it is to vouch for.
+func (c *caches) position() position {
+	return position{
+		rollouts:    c.rollouts.GetStore().LastStoreSyncResourceVersion(),
+		replicaSets: c.replicaSets.GetStore().LastStoreSyncResourceVersion(),
+		services:    c.services.GetStore().LastStoreSyncResourceVersion(),
+	}
+}
+
+// snapshot returns false if the cache has no such Rollout.
+func (c *caches) snapshot(key types.NamespacedName) (rollout.Snapshot, bool) {
+	ro, found := c.rollout(key)
+	if !found {
+		return rollout.Snapshot{}, false
+	}
+	s := rollout.Snapshot{Rollout: &ro.Rollout, Undecodable: ro.undecodable, ReplicaSets: c.ownedReplicaSets(key)}
+	if orphans := byIndex[*appsv1.ReplicaSet](c.replicaSets, orphanIndex, key.Namespace); len(orphans) > 0 {
+		selector := selectorOf(s.Rollout)
+		for _, rs := range orphans {
+			if selector.Matches(labels.Set(rs.Labels)) {
+				s.ReplicaSets = append(s.ReplicaSets, rs)
+			}
+		}
+	}
+	slices.SortFunc(s.ReplicaSets, byName)
+	for _, name := range c.serviceNames(s.Rollout) {
+		if service, found := byKey[*corev1.Service](c.services, types.NamespacedName{Namespace: key.Namespace, Name: name}); found {
+			s.Services = append(s.Services, service)
+		}
+	}
+	return s, true
+}
+
+func (c *caches) rollout(key types.NamespacedName) (*lenientRollout, bool) {
+	return byKey[*lenientRollout](c.rollouts, key)
+}
+
+func (c *caches) ownedReplicaSets(key types.NamespacedName) []*appsv1.ReplicaSet {
+	return byIndex[*appsv1.ReplicaSet](c.replicaSets, rolloutIndex, key.String())
+}
+
+// managedServices names the Services that are marked as managed by this Rollout, which may be gone.
+func (c *caches) managedServices(key types.NamespacedName) []string {
+	var names []string
+	for _, service := range byIndex[*corev1.Service](c.services, rolloutIndex, key.String()) {
+		names = append(names, service.Name)
+	}
+	return names
+}
+
+// serviceNames lists the Services that belong in the Rollout's Snapshot, each once.
+func (c *caches) serviceNames(ro *v1alpha1.Rollout) []string {
+	names := append(c.managedServices(keyOf(ro)), rollout.ServiceNames(ro)...)
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// byKey and byIndex drop the store's error, which only an index that was never added can cause.
+func byKey[T metav1.Object](informer cache.SharedIndexInformer, key types.NamespacedName) (T, bool) {
+	item, _, _ := informer.GetStore().GetByKey(key.String())
+	object, found := item.(T)
+	return object, found
+}
+
+func byIndex[T metav1.Object](informer cache.SharedIndexInformer, index, value string) []T {
+	items, _ := informer.GetIndexer().ByIndex(index, value)
+	objects := make([]T, len(items))
+	for i, item := range items {
+		objects[i] = item.(T)
+	}
+	return objects
+}
+
+func byName(a, b *appsv1.ReplicaSet) int { return cmp.Compare(a.Name, b.Name) }

@@ -1,0 +1,57 @@
+package controller
+
+import (
+	"context"
+
+	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/tools/record"
+
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/rollout"
+)
+
+// eventSource is Argo Rollouts' name, which users' alerts and event exporters filter on.
+const eventSource = "rollouts-controller"
+
+// recorder writes Events on Rollouts in the background.
+type recorder struct {
+	broadcaster record.EventBroadcaster
+	queue       record.EventRecorder
+	metrics     *metrics
+}
+
+func startRecorder(ctx context.Context, api *api, metrics *metrics) *recorder {
+	// The broadcaster outlives ctx, because passes that are winding down still record.
+	broadcaster := record.NewBroadcaster(record.WithContext(context.WithoutCancel(ctx)), record.WithCorrelatorOptions(record.CorrelatorOptions{
+		// The defaults drop all after an object's 25th Event and merge those of one reason from the
+		// tenth on. One release has more than that.
+		BurstSize: 1000,
+		QPS:       10,
+		KeyFunc: func(event *corev1.Event) (string, string) {
+			reason, message := record.EventAggregatorByReasonFunc(event)
+			return reason + message, message
+		},
+	}))
+	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: api.builtin.CoreV1().Events("")})
+	// The scheme is only for finding an object's kind, and record passes a finished reference.
+	queue := broadcaster.NewRecorder(runtime.NewScheme(), corev1.EventSource{Component: eventSource})
+	return &recorder{broadcaster: broadcaster, queue: queue.WithLogger(logr.FromContextOrDiscard(ctx)), metrics: metrics}
+}
+
+func (r *recorder) record(key types.NamespacedName, uid types.UID, event rollout.Event) {
+	eventType := corev1.EventTypeNormal
+	if event.Warning {
+		eventType = corev1.EventTypeWarning
+	}
+	subject := &corev1.ObjectReference{
+		APIVersion: v1alpha1.GroupVersion.String(), Kind: rolloutKind, Namespace: key.Namespace, Name: key.Name, UID: uid,
+	}
+	r.queue.Event(subject, eventType, event.Reason, event.Message)
+	r.metrics.events.WithLabelValues(key.Namespace, key.Name, eventType, event.Reason).Inc()
+}
+
+func (r *recorder) stop() { r.broadcaster.Shutdown() }

@@ -1,0 +1,59 @@
+package controller
+
+import (
+	"cmp"
+	"log/slog"
+	"time"
+)
+
+// The defaults of Options, which are Argo Rollouts' own.
+const (
+	DefaultWorkers       = 10
+	DefaultResync        = 15 * time.Minute
+	DefaultLeaseDuration = 15 * time.Second
+	DefaultRenewDeadline = 10 * time.Second
+	DefaultRetryPeriod   = 2 * time.Second
+)
+
+// Options configures Run. The zero value manages the Rollouts of every namespace that have no
+// instance id, holds the Lease while it does, listens on no port and logs nothing.
+type Options struct {
+	// WatchNamespace limits the controller to one namespace.
+	WatchNamespace string
+	// InstanceID limits the controller to the Rollouts that are labelled with it.
+	InstanceID string
+	// Workers is how many Rollouts are handled at once.
+	Workers int
+	// Resync is how often each Rollout is looked at though nothing has changed.
+	Resync   time.Duration
+	Election Election
+
+	// The host:port of /metrics, of /healthz and /readyz, and of /debug/pprof. Empty is off.
+	MetricsAddress, HealthAddress, ProfileAddress string
+
+	// Logger gets one line for each write.
+	Logger *slog.Logger
+	// LibraryLogger gets the lines of client-go and controller-runtime. It defaults to Logger.
+	LibraryLogger *slog.Logger
+}
+
+// Election says how replicas agree on which one acts.
+type Election struct {
+	Disabled bool
+	// Namespace holds the Lease, and must exist. The default is the service account's, or else
+	// "argo-rollouts", which is created if it is missing.
+	Namespace string
+
+	LeaseDuration, RenewDeadline, RetryPeriod time.Duration
+}
+
+func (o Options) withDefaults() Options {
+	o.Workers = cmp.Or(o.Workers, DefaultWorkers)
+	o.Resync = cmp.Or(o.Resync, DefaultResync)
+	o.Election.LeaseDuration = cmp.Or(o.Election.LeaseDuration, DefaultLeaseDuration)
+	o.Election.RenewDeadline = cmp.Or(o.Election.RenewDeadline, DefaultRenewDeadline)
+	o.Election.RetryPeriod = cmp.Or(o.Election.RetryPeriod, DefaultRetryPeriod)
+	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	o.LibraryLogger = cmp.Or(o.LibraryLogger, o.Logger)
+	return o
+}

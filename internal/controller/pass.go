@@ -1,0 +1,170 @@
+package controller
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
+
+	"github.com/outrigger-cd/outrigger/internal/rollout"
+)
+
+// maxDecisions is well above what one pass can need, so that a fault in Decide cannot hold a worker.
+const maxDecisions = 12
+
+// pass is one look at one Rollout: snapshot, decide, apply.
+type pass struct {
+	*reconciler
+	key      types.NamespacedName
+	memory   *memory
+	snapshot rollout.Snapshot
+	// written has the resourceVersion that this pass's last write left on each object of the Snapshot.
+	written map[objectID]string
+}
+
+// run returns when the Rollout is due again, or zero if only a watch event can make it so.
+func (p *pass) run(ctx context.Context) (time.Time, error) {
+	at := p.caches.position()
+	cached, found := p.caches.snapshot(p.key)
+	if !found {
+		return time.Time{}, p.letGo(ctx)
+	}
+	if cached.Rollout.UID != p.memory.uid {
+		p.forget(true)
+		p.memory.uid = cached.Rollout.UID
+	}
+	p.snapshot = cached
+
+	fresh := p.memory.admits(at, cached)
+	overtaken := p.memory.retry > 0
+	if !fresh && !overtaken && time.Now().Before(p.memory.deadline) {
+		return p.memory.deadline, nil
+	}
+	if !fresh || overtaken {
+		if err := p.readLive(ctx); err != nil {
+			return time.Time{}, err
+		}
+	}
+	return p.decideAndApply(ctx)
+}
+
+func (p *pass) decideAndApply(ctx context.Context) (time.Time, error) {
+	for range maxDecisions {
+		plan := rollout.Decide(p.snapshot, time.Now())
+		if len(plan.Actions) > 0 && !p.memory.proven {
+			plan = rollout.Plan{Need: &rollout.Need{Live: true}}
+		}
+		if plan.Need != nil {
+			if err := p.satisfy(ctx, plan.Need); err != nil {
+				return time.Time{}, err
+			}
+			continue
+		}
+
+		err := p.apply(ctx, plan.Actions)
+		if rejected, ok := errors.AsType[*rejection](err); ok {
+			if err := p.learnFrom(ctx, rejected); err != nil {
+				return time.Time{}, err
+			}
+			continue
+		}
+		if errors.Is(err, errBudgetRefused) {
+			// A budget's status trails its pods, so a first refusal is often out of date within a second.
+			p.memory.evictionWait = min(max(2*p.memory.evictionWait, time.Second), rollout.EvictionRetry)
+			return time.Now().Add(p.memory.evictionWait), nil
+		}
+		p.memory.evictionWait = 0
+		if len(plan.Actions) > 0 {
+			// The watch normally brings the next pass much sooner.
+			return dueWithin(patience, plan.WakeAt), err
+		}
+		if plan.Waiting != "" {
+			p.log.Debug("Waiting", "rollout", p.key.String(), "for", plan.Waiting)
+		}
+		return plan.WakeAt, nil
+	}
+	return time.Time{}, fmt.Errorf("no plan after %d decisions", maxDecisions)
+}
+
+func (p *pass) satisfy(ctx context.Context, need *rollout.Need) (err error) {
+	switch {
+	case need.Live:
+		err = p.readLive(ctx)
+	case need.DryRun != nil:
+		p.snapshot.Admission, err = p.api.dryRun(ctx, need.DryRun)
+	default:
+		p.snapshot.Pods, err = p.api.listPods(ctx, p.snapshot.Rollout, need.Pods)
+		p.snapshot.PodDepth = need.Pods
+	}
+	return err
+}
+
+// readLive replaces the Snapshot with one from the API server. The Rollout is read first, so that
+// nothing else is older than the status that it will be judged by.
+func (p *pass) readLive(ctx context.Context) error {
+	cached, _ := p.caches.snapshot(p.key)
+	ro, err := p.api.getRollout(ctx, p.key)
+	if err != nil {
+		return err
+	}
+	if ro.UID != p.memory.uid || !p.scope.includes(&ro.Rollout) {
+		return errOvertaken
+	}
+	live := rollout.Snapshot{Rollout: &ro.Rollout, Undecodable: ro.undecodable, Live: true}
+	if live.ReplicaSets, err = p.api.listReplicaSets(ctx, live.Rollout, cached.ReplicaSets); err != nil {
+		return err
+	}
+	if live.Services, err = p.api.getServices(ctx, ro.Namespace, p.caches.serviceNames(live.Rollout)); err != nil {
+		return err
+	}
+	if sameRevision(p.snapshot, live) {
+		live.Admission = p.snapshot.Admission
+	}
+	p.snapshot, p.written = live, nil
+	p.memory.read(live, cached.ReplicaSets, time.Now())
+	p.memory.proven = true
+	return nil
+}
+
+// learnFrom adds the API server's answer to a failed Create to the Snapshot.
+func (p *pass) learnFrom(ctx context.Context, rejected *rejection) error {
+	if before := p.snapshot; len(p.written) > 0 || !before.Live {
+		if err := p.readLive(ctx); err != nil {
+			return err
+		}
+		if !sameRevision(before, p.snapshot) {
+			return errOvertaken
+		}
+	}
+	if rejected.admission != nil {
+		p.snapshot.Admission = rejected.admission
+		return nil
+	}
+	holder, err := p.api.builtin.AppsV1().ReplicaSets(p.key.Namespace).Get(ctx, rejected.name, metav1.GetOptions{})
+	if err != nil {
+		return fmt.Errorf("read ReplicaSet %s: %w", rejected.name, err)
+	}
+	others := slices.DeleteFunc(p.snapshot.ReplicaSets, func(rs *appsv1.ReplicaSet) bool { return rs.Name == holder.Name })
+	p.snapshot.ReplicaSets = append(others, holder)
+	return nil
+}
+
+// sameRevision reports whether both Snapshots would have the same ReplicaSet created.
+func sameRevision(a, b rollout.Snapshot) bool {
+	return a.Rollout.Generation == b.Rollout.Generation &&
+		ptr.Equal(a.Rollout.Status.CollisionCount, b.Rollout.Status.CollisionCount)
+}
+
+// dueWithin returns wakeAt, unless it is zero or more than limit away.
+func dueWithin(limit time.Duration, wakeAt time.Time) time.Time {
+	if latest := time.Now().Add(limit); wakeAt.IsZero() || wakeAt.After(latest) {
+		return latest
+	}
+	return wakeAt
+}

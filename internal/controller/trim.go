@@ -1,0 +1,29 @@
+package controller
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// trim cuts an object down, in place, to what a cached Snapshot needs. What it drops is never lost
+// on the server, because an update sends only what a Plan changed.
+func trim(object any) (any, error) {
+	switch object := object.(type) {
+	case *lenientRollout:
+		trimMetadata(&object.ObjectMeta)
+	case *appsv1.ReplicaSet:
+		trimMetadata(&object.ObjectMeta)
+		object.Spec.Template.Spec = corev1.PodSpec{Affinity: object.Spec.Template.Spec.Affinity}
+	case *corev1.Service:
+		trimMetadata(&object.ObjectMeta)
+		object.Spec = corev1.ServiceSpec{Selector: object.Spec.Selector}
+		object.Status = corev1.ServiceStatus{}
+	}
+	return object, nil
+}
+
+func trimMetadata(meta *metav1.ObjectMeta) {
+	meta.ManagedFields = nil
+	delete(meta.Annotations, corev1.LastAppliedConfigAnnotation)
+}
