@@ -1,0 +1,127 @@
+package sim
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/rollout"
+)
+
+var (
+	errConflict        = errors.New("the object has changed or is gone")
+	errEvictionRefused = errors.New("a disruption budget refuses the eviction")
+)
+
+// current returns the stored object that an action is about, or nil.
+func (c *Cluster) current(object rollout.Object) metav1.Object {
+	switch object.(type) {
+	case *v1alpha1.Rollout:
+		return c.stored.rollout
+	case *appsv1.ReplicaSet:
+		if rs, ok := named(c.stored.replicaSets, object.GetName()); ok {
+			return rs
+		}
+	case *corev1.Service:
+		if service, ok := named(c.stored.services, object.GetName()); ok {
+			return service
+		}
+	case *corev1.Pod:
+		if p := c.podNamed(object.GetName()); p != nil {
+			return &p.meta
+		}
+	}
+	return nil
+}
+
+// write carries out an action if the object is still at the version that the writer knows.
+func (c *Cluster) write(action rollout.Action, version string) error {
+	stored := c.current(action.Object)
+	if (stored == nil) != (action.Verb == rollout.Create) || (stored != nil && stored.GetResourceVersion() != version) {
+		return errConflict
+	}
+	switch object := action.Object.DeepCopyObject().(type) {
+	case *v1alpha1.Rollout:
+		c.updateRollout(func(ro *v1alpha1.Rollout) {
+			if action.Verb == rollout.UpdateStatus {
+				ro.Status = object.Status
+			} else {
+				ro.Annotations, ro.Spec.Replicas = object.Annotations, object.Spec.Replicas
+			}
+		})
+	case *appsv1.ReplicaSet:
+		c.writeReplicaSet(action.Verb, object)
+	case *corev1.Service:
+		c.putService(object)
+	case *corev1.Pod:
+		return c.writePod(action.Verb, object)
+	default:
+		return fmt.Errorf("the simulator has no %T", object)
+	}
+	return nil
+}
+
+func (c *Cluster) updateRollout(change func(*v1alpha1.Rollout)) {
+	before := c.stored.rollout
+	after := before.DeepCopy()
+	change(after)
+	if !equality.Semantic.DeepEqual(&before.Spec, &after.Spec) {
+		after.Generation++
+	}
+	c.putRollout(after)
+}
+
+func (c *Cluster) writeReplicaSet(verb rollout.Verb, rs *appsv1.ReplicaSet) {
+	if verb == rollout.Delete {
+		c.deleteReplicaSet(rs.Name)
+		return
+	}
+	rs.Spec.Template = *defaulted(&rs.Spec.Template)
+	if before, ok := named(c.stored.replicaSets, rs.Name); ok {
+		rs.Status, rs.Generation = before.Status, before.Generation
+		if !equality.Semantic.DeepEqual(&before.Spec, &rs.Spec) {
+			rs.Generation++
+		}
+		if *before.Spec.Replicas != *rs.Spec.Replicas {
+			for _, p := range c.livePods(rs.Name) {
+				p.readyWhenSized = p.reportedReady
+			}
+		}
+	}
+	c.putReplicaSet(rs)
+}
+
+func (c *Cluster) writePod(verb rollout.Verb, object *corev1.Pod) error {
+	p := c.podNamed(object.Name)
+	switch {
+	case verb == rollout.Update:
+		p.meta.Labels, p.meta.Annotations = object.Labels, object.Annotations
+		c.version(&p.meta)
+	case c.evictionsRefused && p.ready():
+		return errEvictionRefused
+	case verb == rollout.Evict:
+		c.terminate(p)
+	}
+	return nil
+}
+
+// defaulted sets a few of the API server's defaults: enough that a stored template differs from a written one.
+func defaulted(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
+	t := template.DeepCopy()
+	t.Spec.RestartPolicy = cmp.Or(t.Spec.RestartPolicy, corev1.RestartPolicyAlways)
+	t.Spec.DNSPolicy = cmp.Or(t.Spec.DNSPolicy, corev1.DNSClusterFirst)
+	return t
+}
+
+func (c *Cluster) dryRun(rs *appsv1.ReplicaSet) *rollout.Admission {
+	if c.admission != nil {
+		return c.admission
+	}
+	return &rollout.Admission{Template: defaulted(&rs.Spec.Template)}
+}

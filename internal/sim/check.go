@@ -1,0 +1,223 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/rollout"
+)
+
+// Violation is a broken guarantee.
+type Violation struct {
+	Guarantee, Detail string
+}
+
+func (v *Violation) Error() string { return v.Guarantee + " is broken: " + v.Detail }
+
+// checker judges each write against the true pods, with arithmetic of its own.
+//
+// A pass answers for the world as it was when the pass began, however old its cache. What happens after
+// that, and a pod failure that its ReplicaSet had not yet reported, no controller could know of.
+type checker struct {
+	err error
+	// aborted is the hash of the revision that a user's abort still holds down.
+	aborted string
+	// unseenRelease means that the status is not yet about the spec's template and steps.
+	unseenRelease bool
+	losses        []loss
+	extremes      Extremes
+
+	pass passStart
+}
+
+// loss is a pod that the world took away.
+type loss struct {
+	pod      *pod
+	reported bool
+}
+
+// passStart is the truth at the start of a pass.
+type passStart struct {
+	limits
+	aborted     string
+	live        map[string]int
+	terminating int
+}
+
+type limits struct {
+	replicas, ceiling, floor int
+	waitForExit              bool
+}
+
+func limitsOf(spec *v1alpha1.RolloutSpec) limits {
+	replicas := int(ptr.Deref(spec.Replicas, 1))
+	scaled := func(v *intstr.IntOrString, roundUp bool) int {
+		value := ptr.Deref(v, intstr.FromString("25%"))
+		if value.Type == intstr.String {
+			value.StrVal = strings.TrimSuffix(value.StrVal, "%") + "%"
+		}
+		n, _ := intstr.GetScaledValueFromIntOrPercent(&value, replicas, roundUp)
+		return max(n, 0)
+	}
+	canary := ptr.Deref(spec.Strategy.Canary, v1alpha1.CanaryStrategy{})
+	surge, unavailable := scaled(canary.MaxSurge, true), scaled(canary.MaxUnavailable, false)
+	if surge+unavailable == 0 {
+		unavailable = 1
+	}
+	return limits{replicas, replicas + surge, replicas - unavailable, spec.PodReplacementPolicy == v1alpha1.TerminationComplete}
+}
+
+func (k *checker) fail(c *Cluster, guarantee, detail string) {
+	if k.err == nil {
+		k.err = &Violation{guarantee, fmt.Sprintf("%s (at %s)", detail, c.now.Format("15:04:05.0"))}
+	}
+}
+
+func (k *checker) beginPass(c *Cluster) {
+	k.losses = slices.DeleteFunc(k.losses, func(l loss) bool { return l.reported })
+	k.pass = passStart{limits: limitsOf(&c.stored.rollout.Spec), aborted: k.aborted, live: map[string]int{}}
+	for _, p := range c.pods {
+		if p.terminating() {
+			k.pass.terminating++
+		} else {
+			k.pass.live[p.owner]++
+		}
+	}
+}
+
+func (k *checker) noteLoss(p *pod) { k.losses = append(k.losses, loss{pod: p}) }
+
+func (k *checker) lossesReported(owner string) {
+	for i := range k.losses {
+		k.losses[i].reported = k.losses[i].reported || k.losses[i].pod.owner == owner
+	}
+}
+
+func (k *checker) newRelease() { k.aborted, k.unseenRelease = "", true }
+
+// noteAbort leaves out an abort that races with a new template: nothing stored says which came first.
+func (k *checker) noteAbort(c *Cluster) {
+	s := &c.stored.rollout.Status
+	overruled := s.PromoteFull && s.AbortedAt != nil
+	if !k.unseenRelease && !overruled && s.CurrentPodHash != s.StableRS {
+		k.aborted = s.CurrentPodHash
+	}
+}
+
+// beforeWrite looks at the world before a write, and returns the checks to run if it succeeds.
+func (k *checker) beforeWrite(c *Cluster, action rollout.Action) func() {
+	before, footprint, kept := c.stored, k.footprint(c), c.keptPods()
+	return func() {
+		what := fmt.Sprintf("%s %s (%s)", action.Verb, action.Object.GetName(), action.Why)
+		if after := k.footprint(c); after > footprint && after > k.pass.ceiling {
+			k.fail(c, "G1", fmt.Sprintf("%s makes %d pods, and the ceiling is %d", what, after, k.pass.ceiling))
+		}
+		k.checkAvailability(c, action, kept, what)
+		k.checkAbort(c, before, what)
+		if action.Before != nil && equality.Semantic.DeepEqual(action.Before, action.Object) {
+			k.fail(c, "G9", what+" changes nothing")
+		}
+		if s := &c.stored.rollout.Status; action.Verb == rollout.UpdateStatus {
+			k.unseenRelease = k.unseenRelease && (s.ObservedGeneration != strconv.FormatInt(c.stored.rollout.Generation, 10) || isHalted(s))
+			if problem := contradiction(c.stored.rollout); problem != "" {
+				k.fail(c, "The status", problem)
+			}
+		}
+	}
+}
+
+// footprint counts pods as G1 does.
+func (k *checker) footprint(c *Cluster) int {
+	total := 0
+	for _, rs := range c.stored.replicaSets {
+		total += max(int(*rs.Spec.Replicas), k.pass.live[rs.Name])
+	}
+	if k.pass.waitForExit {
+		total += k.pass.terminating
+	}
+	return total
+}
+
+// keptPods are the available pods that no ReplicaSet is about to remove.
+func (c *Cluster) keptPods() []*pod {
+	var kept []*pod
+	for _, rs := range c.stored.replicaSets {
+		live := c.livePods(rs.Name)
+		doomed := surplus(live, int(*rs.Spec.Replicas))
+		for _, p := range live {
+			if c.available(p) && !slices.Contains(doomed, p) {
+				kept = append(kept, p)
+			}
+		}
+	}
+	return kept
+}
+
+func (k *checker) checkAvailability(c *Cluster, action rollout.Action, before []*pod, what string) {
+	after := c.keptPods()
+	// Removing a pod that was not known to be available is always allowed.
+	costly := slices.ContainsFunc(before, func(p *pod) bool {
+		return p.reportedAvailable && !slices.Contains(after, p) && !slices.ContainsFunc(k.losses, func(l loss) bool { return l.pod == p })
+	})
+	floor := k.pass.floor
+	if _, eviction := action.Object.(*corev1.Pod); eviction || strings.HasPrefix(action.Why, "restart") {
+		floor = min(floor, k.pass.replicas-1)
+	}
+	if costly && len(after) < len(before) && len(after)+len(k.losses) < floor {
+		k.fail(c, "G2", fmt.Sprintf("%s leaves %d available pods, and the floor is %d", what, len(after), floor))
+	}
+}
+
+func (k *checker) checkAbort(c *Cluster, before state, what string) {
+	if k.pass.aborted == "" {
+		return
+	}
+	size := func(s state) int32 {
+		i := slices.IndexFunc(s.replicaSets, func(rs *appsv1.ReplicaSet) bool { return rs.Labels[v1alpha1.HashLabel] == k.pass.aborted })
+		if i < 0 {
+			return 0
+		}
+		return *s.replicaSets[i].Spec.Replicas
+	}
+	if size(c.stored) > size(before) {
+		k.fail(c, "G5", what+" grows the aborted revision")
+	}
+	if s := &c.stored.rollout.Status; k.aborted != "" && (!s.Abort || s.StableRS == k.aborted) {
+		k.fail(c, "G5", what+" loses the abort")
+	}
+}
+
+// Extremes are the true highs and lows of the pod counts.
+type Extremes struct {
+	// Peak leaves out terminating pods, and PeakWithTerminating does not.
+	Peak, PeakWithTerminating, LowestAvailable int
+}
+
+func (c *Cluster) counts() Extremes {
+	now := Extremes{PeakWithTerminating: len(c.pods)}
+	for _, p := range c.pods {
+		now.Peak += int(one(!p.terminating()))
+		now.LowestAvailable += int(one(c.available(p)))
+	}
+	return now
+}
+
+func (k *checker) measure(c *Cluster) {
+	now, was := c.counts(), k.extremes
+	k.extremes = Extremes{max(was.Peak, now.Peak), max(was.PeakWithTerminating, now.PeakWithTerminating), min(was.LowestAvailable, now.LowestAvailable)}
+}
+
+// Extremes covers the time since ResetExtremes.
+func (c *Cluster) Extremes() Extremes { return c.checker.extremes }
+
+// ResetExtremes starts measuring again from the pods that exist now.
+func (c *Cluster) ResetExtremes() { c.checker.extremes = c.counts() }

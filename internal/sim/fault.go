@@ -1,0 +1,44 @@
+package sim
+
+import "time"
+
+// Break makes every pod of an image unready, now and in future, until Mend.
+func (c *Cluster) Break(image string) {
+	c.broken[image] = true
+	for _, p := range c.pods {
+		if p.image == image {
+			c.turnUnready(p)
+		}
+	}
+}
+
+// Mend lets every pod be ready again.
+func (c *Cluster) Mend() {
+	clear(c.broken)
+	for _, p := range c.pods {
+		p.sick = false
+	}
+}
+
+// sicken makes one pod unready until Mend.
+func (c *Cluster) sicken(p *pod) {
+	p.sick = true
+	c.turnUnready(p)
+}
+
+func (c *Cluster) turnUnready(p *pod) {
+	if p.ready() {
+		c.checker.noteLoss(p)
+		p.readyAt = time.Time{}
+		c.version(&p.meta)
+		c.checker.measure(c)
+	}
+}
+
+// kill deletes a pod, as a person or a node's failure would.
+func (c *Cluster) kill(p *pod) {
+	if !p.terminating() {
+		c.checker.noteLoss(p)
+		c.terminate(p)
+	}
+}

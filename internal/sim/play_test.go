@@ -1,0 +1,183 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/rollout"
+)
+
+type decider = func(rollout.Snapshot, time.Time) rollout.Plan
+
+// play runs a story with the actors shuffled, then lets it end. The error has the story's transcript.
+func play(s story, decide decider) error {
+	var log []func() string
+	var c *Cluster
+	note := func(text func() string) {
+		now := c.now
+		log = append(log, func() string { return now.Format("04:05.0 ") + text() })
+	}
+	c = New(Options{PodStart: s.PodStart, PodStop: s.PodStop, Decide: decide, OnWrite: func(a rollout.Action) {
+		note(func() string { return describe(a) })
+	}})
+	err := s.run(c, note)
+	if err == nil {
+		return nil
+	}
+	spec, _ := yaml.Marshal(s.Spec)
+	var b strings.Builder
+	for _, line := range log {
+		if text := line(); !strings.HasSuffix(text, " ") {
+			b.WriteString(text + "\n")
+		}
+	}
+	return fmt.Errorf("%w\n%s\n%s%s", err, spec, b.String(), summary(c))
+}
+
+func (s story) run(c *Cluster, note func(func() string)) error {
+	ro := newRollout()
+	ro.Spec = s.Spec
+	setUp(c, ro)
+	c.Apply(ro)
+	if err := c.Settle(time.Minute, time.Hour); err != nil {
+		return err
+	}
+	c.ResetExtremes()
+
+	calm := true
+	for _, b := range s.Beats {
+		note(func() string { return fmt.Sprintf("== %s %d", b.Kind, b.N) })
+		b.perform(c)
+		calm = calm && slices.Contains(calmBeats, b.Kind)
+		shuffle(c, rand.New(rand.NewPCG(b.Seed, 0)), b.Turns)
+		if c.checker.err != nil {
+			return c.checker.err
+		}
+	}
+
+	note(func() string { return "== the faults end" })
+	if err := finish(c); err != nil {
+		return err
+	}
+	if calm {
+		if err := checkExtremes(c, s); err != nil {
+			return err
+		}
+	}
+	return errors.Join(checkOutcome(c), checkQuiet(c))
+}
+
+func setUp(c *Cluster, ro *v1alpha1.Rollout) {
+	for _, name := range rollout.ServiceNames(ro) {
+		c.ApplyService(newService(name))
+	}
+}
+
+// shuffle gives turns to actors at random. Each burst has its own odds, so that some starve an actor
+// throughout: a watch that is seconds late, or a ReplicaSet controller that is.
+func shuffle(c *Cluster, r *rand.Rand, turns int) {
+	actors := []func(){
+		func() { c.stepController() },
+		func() { c.stepController() },
+		func() { c.runKubelet() },
+		func() { c.seePods() },
+		func() {
+			if sets := c.stored.replicaSets; len(sets) > 0 {
+				c.syncReplicaSet(sets[r.IntN(len(sets))])
+			}
+		},
+		func() { c.deliver(r.IntN(1+2*len(c.controller.undelivered)), watchAll) },
+		func() { c.deliver(r.IntN(1+len(c.controller.undelivered)), watched(1+r.IntN(int(watchAll)))) },
+		func() { c.now = c.now.Add(time.Duration(r.IntN(1500)) * time.Millisecond) },
+	}
+	odds := []func(){c.dropPlan}
+	for _, actor := range actors {
+		odds = append(odds, slices.Repeat([]func(){actor}, []int{1, 4, 8, 8}[r.IntN(4)])...)
+	}
+	for range turns {
+		odds[r.IntN(len(odds))]()
+	}
+}
+
+// finish mends everything and promotes through the pauses, as a patient user would.
+func finish(c *Cluster) error {
+	c.Mend()
+	c.Edit(func(spec *v1alpha1.RolloutSpec) { spec.Paused = false })
+	for range 2 + len(stepsOf(c.Rollout())) {
+		if err := c.Settle(time.Minute, time.Hour); err != nil {
+			return err
+		}
+		if len(c.Rollout().Status.PauseConditions) == 0 {
+			return nil
+		}
+		c.Promote()
+	}
+	return errors.New("the release keeps pausing")
+}
+
+func checkExtremes(c *Cluster, s story) error {
+	l, e := limitsOf(&s.Spec), c.Extremes()
+	floor, peak := l.floor, e.Peak
+	if slices.ContainsFunc(s.Beats, func(b beat) bool { return b.Kind == "restart" }) {
+		floor = min(floor, l.replicas-1)
+	}
+	if l.waitForExit {
+		peak = e.PeakWithTerminating
+	}
+	switch {
+	case peak > l.ceiling:
+		return &Violation{"G1", fmt.Sprintf("there were %d pods, and the ceiling is %d", peak, l.ceiling)}
+	case e.LowestAvailable < floor:
+		return &Violation{"G2", fmt.Sprintf("only %d pods were available, and the floor is %d", e.LowestAvailable, floor)}
+	}
+	return nil
+}
+
+// checkOutcome wants every pod on one revision: the stable one after an abort, and else the template's.
+func checkOutcome(c *Cluster) error {
+	ro := c.Rollout()
+	status, replicas := &ro.Status, int(*ro.Spec.Replicas)
+	switch {
+	case c.checker.aborted != "" && !status.Abort:
+		return &Violation{"G5", "the abort was lost"}
+	case !status.Abort && status.Phase != v1alpha1.RolloutPhaseHealthy:
+		return errors.New("the release did not end")
+	case len(c.pods) != replicas:
+		return fmt.Errorf("it ended with %d pods, not %d", len(c.pods), replicas)
+	}
+	for _, p := range c.pods {
+		switch labels := p.meta.Labels; {
+		case labels[v1alpha1.HashLabel] != status.StableRS, !status.Abort && p.image != imageOf(&ro.Spec.Template):
+			return fmt.Errorf("it ended with pod %s of image %s", p.meta.Name, p.image)
+		case ro.Spec.RestartAt != nil && !ro.Spec.RestartAt.Equal(status.RestartedAt):
+			return errors.New("the restart did not end")
+		case labels["role"] == "canary":
+			return fmt.Errorf("pod %s kept the canary's labels", p.meta.Name)
+		}
+	}
+	for _, service := range c.stored.services {
+		if hash := service.Spec.Selector[v1alpha1.HashLabel]; hash != status.StableRS && replicas > 0 {
+			return fmt.Errorf("it ended with Service %s selecting %q", service.Name, hash)
+		}
+	}
+	return nil
+}
+
+// checkQuiet is G9: a settled Rollout sets no timer, and a later look at it writes nothing.
+func checkQuiet(c *Cluster) error {
+	if !c.controller.wakeAt.IsZero() {
+		return &Violation{"G9", "a settled Rollout still has a timer"}
+	}
+	c.now = c.now.Add(24 * time.Hour)
+	if plan := c.options.Decide(c.snapshot(c.stored), c.now); plan.Need != nil || len(plan.Actions) > 0 {
+		return &Violation{"G9", fmt.Sprintf("a settled Rollout still has a plan: %+v", plan)}
+	}
+	return nil
+}

@@ -1,0 +1,117 @@
+package sim
+
+import (
+	"errors"
+	"flag"
+	"os"
+	"slices"
+	"testing"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+	"pgregory.net/rapid"
+
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/rollout"
+)
+
+// TestMain makes the property tests repeatable. -rapid.seed and -rapid.checks still override this.
+func TestMain(m *testing.M) {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "1000", "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+	os.Exit(m.Run())
+}
+
+var strategies = map[string]*rapid.Generator[v1alpha1.RolloutSpec]{
+	"canary": basicCanaries,
+}
+
+func TestGuaranteesHoldInAnyOrder(t *testing.T) {
+	for name, specs := range strategies {
+		for mood, kinds := range map[string][]string{"calm": calmBeats, "faulty": allBeats} {
+			t.Run(name+"/"+mood, func(t *testing.T) {
+				t.Parallel()
+				generator := stories(specs, kinds)
+				rapid.Check(t, func(t *rapid.T) {
+					if err := play(generator.Draw(t, "story"), rollout.Decide); err != nil {
+						t.Fatal(err)
+					}
+				})
+			})
+		}
+	}
+}
+
+// misled decides on a changed copy of the Rollout.
+func misled(change func(*v1alpha1.Rollout)) decider {
+	return func(s rollout.Snapshot, now time.Time) rollout.Plan {
+		s.Rollout = s.Rollout.DeepCopy()
+		change(s.Rollout)
+		return rollout.Decide(s, now)
+	}
+}
+
+// TestChecksCatchFaultyDecisions takes one protection away at a time. A check that cannot fail proves nothing.
+func TestChecksCatchFaultyDecisions(t *testing.T) {
+	for name, c := range map[string]struct {
+		guarantee string
+		specs     *rapid.Generator[v1alpha1.RolloutSpec]
+		decide    decider
+	}{
+		"one pod too many": {"G1", basicCanaries, misled(func(ro *v1alpha1.Rollout) {
+			ro.Spec.Strategy.Canary.MaxSurge = ptr.To(intstr.FromInt(rollout.BudgetOf(&ro.Spec).MaxSurge + 1))
+		})},
+		"terminating pods are not counted": {"G1", basicCanaries, misled(func(ro *v1alpha1.Rollout) { ro.Spec.PodReplacementPolicy = "" })},
+		"a ReplicaSet's status is always believed": {"G1", basicCanaries, func(s rollout.Snapshot, now time.Time) rollout.Plan {
+			plan := rollout.Decide(s, now)
+			for _, action := range plan.Actions {
+				if rs, ok := action.Object.(*appsv1.ReplicaSet); ok && action.Verb == rollout.Update {
+					delete(rs.Annotations, v1alpha1.RecountAnnotation)
+				}
+			}
+			plan.Actions = slices.DeleteFunc(plan.Actions, func(a rollout.Action) bool { return a.Why == "count its pods directly" })
+			return plan
+		}},
+		"one pod too few": {"G2", basicCanaries, misled(func(ro *v1alpha1.Rollout) {
+			ro.Spec.Strategy.Canary.MaxUnavailable = ptr.To(intstr.FromInt(rollout.BudgetOf(&ro.Spec).MaxUnavailable + 1))
+		})},
+		"a stale cache is trusted": {"G2", basicCanaries, func(s rollout.Snapshot, now time.Time) rollout.Plan {
+			wasLive := s.Live
+			s.Live = true
+			plan := rollout.Decide(s, now)
+			if plan.Need != nil && !wasLive {
+				plan.Need = &rollout.Need{Live: true}
+			}
+			return plan
+		}},
+		"a full promotion beats an abort": {"G5", basicCanaries, misled(func(ro *v1alpha1.Rollout) {
+			ro.Status.Abort = ro.Status.Abort && !ro.Status.PromoteFull
+		})},
+		"the status is always written": {"G9", basicCanaries, func(s rollout.Snapshot, now time.Time) rollout.Plan {
+			plan := rollout.Decide(s, now)
+			if plan.Need == nil && len(plan.Actions) == 0 {
+				plan.Actions = []rollout.Action{{Verb: rollout.UpdateStatus, Before: s.Rollout, Object: s.Rollout}}
+			}
+			return plan
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			const tries = 5000
+			generator := stories(c.specs, allBeats)
+			for seed := range tries {
+				var violation *Violation
+				if errors.As(play(generator.Example(seed), c.decide), &violation) && violation.Guarantee == c.guarantee {
+					t.Logf("story %d: %v", seed, violation)
+					return
+				}
+			}
+			t.Errorf("none of %d stories broke %s", tries, c.guarantee)
+		})
+	}
+}

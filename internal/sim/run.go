@@ -1,0 +1,62 @@
+package sim
+
+import (
+	"fmt"
+	"time"
+)
+
+// maxSteps ends a run that spins without the clock moving.
+const maxSteps = 200_000
+
+// Run plays the actors fairly for a length of virtual time. It returns the first broken guarantee.
+func (c *Cluster) Run(d time.Duration) error {
+	end := c.now.Add(d)
+	return c.runUntil(func() time.Time { return end })
+}
+
+// Settle runs until nothing has changed for as long as patience. It fails if that takes more than limit.
+func (c *Cluster) Settle(patience, limit time.Duration) error {
+	start := c.now
+	c.changedAt = start
+	err := c.runUntil(func() time.Time { return earlier(c.changedAt, start.Add(limit)).Add(patience) })
+	if err == nil && c.changedAt.Sub(start) > limit {
+		return fmt.Errorf("still changing after %s, and waiting for %s", limit, c.Waiting())
+	}
+	return err
+}
+
+func (c *Cluster) runUntil(end func() time.Time) error {
+	for {
+		for steps := 0; c.step(); steps++ {
+			if c.checker.err != nil {
+				return c.checker.err
+			}
+			if steps == maxSteps {
+				return fmt.Errorf("no rest after %d steps at one moment, and waiting for %s", steps, c.Waiting())
+			}
+		}
+		next := earlier(c.nextPodEvent(), c.controller.wakeAt)
+		if next.IsZero() || next.After(end()) {
+			c.now = end()
+			return c.checker.err
+		}
+		c.now = next
+	}
+}
+
+// step lets the first actor that has anything to do take a turn. A plan is finished before the world
+// reacts, and the world comes to rest before the next, which keeps a transcript short.
+func (c *Cluster) step() bool {
+	if len(c.controller.actions) > 0 {
+		return c.stepController()
+	}
+	if c.runKubelet() || c.seePods() {
+		return true
+	}
+	for _, rs := range c.stored.replicaSets {
+		if c.syncReplicaSet(rs) {
+			return true
+		}
+	}
+	return c.deliver(len(c.controller.undelivered), watchAll) || c.stepController()
+}

@@ -1,0 +1,109 @@
+package sim
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/utils/ptr"
+
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+)
+
+// The commands in this file write what kubectl and the Argo Rollouts plugin write.
+
+// Apply creates the Rollout, or replaces its spec.
+func (c *Cluster) Apply(ro *v1alpha1.Rollout) {
+	if c.stored.rollout != nil {
+		c.Edit(func(spec *v1alpha1.RolloutSpec) { *spec = *ro.Spec.DeepCopy() })
+		return
+	}
+	created := &v1alpha1.Rollout{Spec: *ro.Spec.DeepCopy()}
+	created.Name, created.Namespace, created.Annotations = ro.Name, cmp.Or(ro.Namespace, corev1.NamespaceDefault), ro.Annotations
+	c.putRollout(created)
+}
+
+// ApplyService creates a Service, or puts back the selector that its owner wrote.
+func (c *Cluster) ApplyService(service *corev1.Service) {
+	next := service.DeepCopy()
+	if stored, ok := named(c.stored.services, service.Name); ok {
+		next.ObjectMeta = stored.ObjectMeta
+	}
+	c.putService(next)
+}
+
+// Edit changes the Rollout's spec.
+func (c *Cluster) Edit(change func(*v1alpha1.RolloutSpec)) {
+	before := c.stored.rollout
+	c.updateRollout(func(ro *v1alpha1.Rollout) { change(&ro.Spec) })
+	after := c.stored.rollout
+	if !equality.Semantic.DeepEqual(&before.Spec.Template, &after.Spec.Template) || !equality.Semantic.DeepEqual(stepsOf(before), stepsOf(after)) {
+		c.checker.newRelease()
+	}
+}
+
+func stepsOf(ro *v1alpha1.Rollout) []v1alpha1.CanaryStep {
+	if canary := ro.Spec.Strategy.Canary; canary != nil {
+		return canary.Steps
+	}
+	return nil
+}
+
+// Promote ends a pause, or else skips the current step.
+func (c *Cluster) Promote() {
+	c.updateRollout(func(ro *v1alpha1.Rollout) {
+		if steps := len(stepsOf(ro)); len(ro.Status.PauseConditions) == 0 && steps > 0 {
+			ro.Status.CurrentStepIndex = ptr.To(min(ptr.Deref(ro.Status.CurrentStepIndex, 0)+1, int32(steps)))
+		}
+		ro.Status.PauseConditions, ro.Spec.Paused = nil, false
+	})
+}
+
+// PromoteFull skips all that is left of a release.
+func (c *Cluster) PromoteFull() {
+	c.updateRollout(func(ro *v1alpha1.Rollout) {
+		ro.Status.PromoteFull = ro.Status.CurrentPodHash != ro.Status.StableRS
+		ro.Spec.Paused = false
+	})
+	c.checker.aborted = ""
+}
+
+// Abort returns to the stable revision.
+func (c *Cluster) Abort() {
+	c.updateRollout(func(ro *v1alpha1.Rollout) { ro.Status.Abort = true })
+	c.checker.noteAbort(c)
+}
+
+// Retry starts an aborted release again.
+func (c *Cluster) Retry() {
+	c.updateRollout(func(ro *v1alpha1.Rollout) { ro.Status.Abort = false })
+	c.checker.aborted = ""
+}
+
+// Restart replaces the pods that exist now.
+func (c *Cluster) Restart() {
+	c.Edit(func(spec *v1alpha1.RolloutSpec) { spec.RestartAt = ptr.To(c.stamp()) })
+}
+
+// Undo puts the template of the revision before the latest into the Rollout, as the API server stored it.
+func (c *Cluster) Undo() error {
+	if len(c.stored.replicaSets) < 2 {
+		return errors.New("there is no earlier revision")
+	}
+	ranked := slices.SortedFunc(slices.Values(c.stored.replicaSets), func(a, b *appsv1.ReplicaSet) int {
+		return cmp.Compare(revisionOf(b), revisionOf(a))
+	})
+	template := ranked[1].Spec.Template.DeepCopy()
+	delete(template.Labels, v1alpha1.HashLabel)
+	c.Edit(func(spec *v1alpha1.RolloutSpec) { spec.Template = *template })
+	return nil
+}
+
+func revisionOf(rs *appsv1.ReplicaSet) int {
+	n, _ := strconv.Atoi(rs.Annotations[v1alpha1.RevisionAnnotation])
+	return n
+}
