@@ -150,8 +150,8 @@ func (p *pass) learnFrom(ctx context.Context, rejected *rejection) error {
 	if err != nil {
 		return fmt.Errorf("read ReplicaSet %s: %w", rejected.name, err)
 	}
-	others := slices.DeleteFunc(p.snapshot.ReplicaSets, func(rs *appsv1.ReplicaSet) bool { return rs.Name == holder.Name })
-	p.snapshot.ReplicaSets = append(others, holder)
+	p.snapshot.ReplicaSets = slices.DeleteFunc(p.snapshot.ReplicaSets, func(rs *appsv1.ReplicaSet) bool { return rs.Name == holder.Name })
+	p.snapshot.ReplicaSets = append(p.snapshot.ReplicaSets, holder)
 	return nil
 }
 
