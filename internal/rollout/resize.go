@@ -37,9 +37,8 @@ func (z *resizing) shrink(v *view, t target) {
 		if r == nil || r.asked <= t.size(r) {
 			continue
 		}
-		size := t.size(r)
-		if spare := max(0, z.available-t.floor); r.serving()-r.availableAt(size) > spare {
-			size = min(r.asked, r.ready) - spare
+		size := max(t.size(r), r.leastSize(z.available-t.floor))
+		if size > t.size(r) {
 			z.waiting = fmt.Sprintf("more pods to be available before %s shrinks: %d must stay available", r.name(), t.floor)
 		}
 		z.sizes[r] = size

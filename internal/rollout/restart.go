@@ -120,7 +120,7 @@ func (re *restarting) scaleAway(r *revision, stale []*corev1.Pod, spare int) {
 		_, ready := readySince(pod)
 		return !ready && !slices.Contains(stale, pod)
 	})
-	if starting || len(r.pods) != r.asked || r.serving()-r.availableAt(r.asked-1) > max(0, spare) {
+	if starting || len(r.pods) != r.asked || r.leastSize(spare) == r.asked {
 		return
 	}
 	re.shrink = r

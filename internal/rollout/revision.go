@@ -111,6 +111,15 @@ func (r *revision) availableAt(size int) int {
 // serving is the available pods that no earlier scale-down has already given up.
 func (r *revision) serving() int { return r.availableAt(r.asked) }
 
+// leastSize is how far the revision can shrink at a cost of at most spare available pods. With a
+// deficit it can still shed the pods that are not ready.
+func (r *revision) leastSize(spare int) int {
+	if r.available == 0 || r.serving() <= spare {
+		return 0
+	}
+	return min(r.asked, r.ready) - max(0, spare)
+}
+
 // byAge orders revisions oldest first. Creation times have whole seconds, so the first revision
 // number that each had settles a tie.
 func byAge(a, b *revision) int {

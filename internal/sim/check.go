@@ -169,7 +169,7 @@ func (k *checker) checkAvailability(c *Cluster, action rollout.Action, before []
 		return p.reportedAvailable && !slices.Contains(after, p) && !slices.ContainsFunc(k.losses, func(l loss) bool { return l.pod == p })
 	})
 	floor := k.pass.floor
-	if _, eviction := action.Object.(*corev1.Pod); eviction || strings.HasPrefix(action.Why, "restart") {
+	if _, eviction := action.Object.(*corev1.Pod); eviction || strings.Contains(action.Why, "restart:") {
 		floor = min(floor, k.pass.replicas-1)
 	}
 	if costly && len(after) < len(before) && len(after)+len(k.losses) < floor {
