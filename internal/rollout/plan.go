@@ -66,13 +66,13 @@ const (
 	// Delete removes the object if its UID and resourceVersion still match.
 	Delete Verb = "delete"
 	// Evict removes a pod through the eviction API, guarded like Delete. When a disruption budget
-	// refuses, the Plan ends there and is due again after EvictionRetry.
+	// refuses, the Plan ends there and is due again within EvictionRetry.
 	Evict Verb = "evict"
 	// TryEvict is a dry run of Evict: it asks the disruption budgets before a pod is scaled away.
 	TryEvict Verb = "try-evict"
 )
 
-// EvictionRetry is the wait after a disruption budget has refused an eviction.
+// EvictionRetry is the longest wait after a disruption budget has refused an eviction.
 const EvictionRetry = 30 * time.Second
 
 // Event is a Kubernetes Event on the Rollout. Reasons are API: notifications subscribe to them.

@@ -3,8 +3,10 @@ package rollout
 import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/router"
 )
 
 // Snapshot is everything that a decision about one Rollout may depend on. Decide never changes it,
@@ -20,6 +22,13 @@ type Snapshot struct {
 	// Services are those that ServiceNames lists and those that are marked as managed by the Rollout.
 	// Only their metadata and selectors are read.
 	Services []*corev1.Service
+	// Routers has one entry for each routing object that the Rollout names.
+	Routers []router.Router
+	// RouterError is why they could not all be read, with the field that names the object at fault.
+	RouterError error
+	// Budgets are those that the Rollout controls and, if it has spec.disruptionBudget, every other in
+	// its namespace. Their statuses are not read.
+	Budgets []*policyv1.PodDisruptionBudget
 
 	// Live says that the objects above come from the API server and not from a cache.
 	Live bool

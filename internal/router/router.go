@@ -1,0 +1,122 @@
+// Package router is what the decision knows of traffic routers. Each sub-package implements it for one.
+//
+// A router sends traffic down two lanes, stable and canary. A lane is a Service, or a subset of one.
+// Routers only read and rewrite objects; when a weight is safe to write is decided in package rollout.
+package router
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
+
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+)
+
+// Router is one routing object as it was read. Both methods are pure and change nothing that they are given.
+type Router interface {
+	// State is what the object says now, whoever wrote it.
+	State() State
+	// Steer returns the write that makes the object say want, or nil if it already does. Fields that
+	// are not ours survive. Once it is written, State has want's weight, routes and subsets.
+	Steer(want Want) *Change
+}
+
+// State is what one object does with traffic.
+type State struct {
+	// Name is its kind and name, for messages.
+	Name string
+	// Split is nil if the object has no weights.
+	Split *Split
+	// Subsets is nil unless the object, rather than a Service, picks the pods of each lane.
+	Subsets *Subsets
+}
+
+// Split is how an object shares traffic out.
+type Split struct {
+	// Stable and Canary are each lane's share out of MaxWeight, rounded up. Where the object's rules
+	// disagree they are the highest, so together they may come to more than the whole; where it has
+	// other destinations, to less.
+	Stable, Canary int
+	// Extra means that a header or mirror route also sends requests down the canary lane.
+	Extra        bool
+	Confirmation Confirmation
+}
+
+// Confirmation is whether the proxies are known to have the object's latest version.
+type Confirmation int
+
+const (
+	// Unreported is for a router that does not say.
+	Unreported Confirmation = iota
+	// Pending means that it has said so of an earlier version only.
+	Pending
+	// Confirmed means that it has said so of this version.
+	Confirmed
+)
+
+// Subsets are the pod-template hashes that the lanes select. Empty selects every pod.
+type Subsets struct {
+	Stable, Canary string
+}
+
+// Want is what an object should say. Each takes the parts that it has a place for.
+type Want struct {
+	// Weight is the canary lane's share, out of MaxWeight. Stable gets the rest.
+	Weight int
+	// Routes are the header and mirror routes, in order of precedence. Any other managed route is removed.
+	Routes  []Route
+	Subsets Subsets
+}
+
+// Route sends chosen requests, or copies of them, down the canary lane. One field is set.
+type Route struct {
+	Header *v1alpha1.SetHeaderRoute
+	Mirror *v1alpha1.SetMirrorRoute
+}
+
+// Object is any Kubernetes object.
+type Object interface {
+	metav1.Object
+	runtime.Object
+}
+
+// Change is one write.
+type Change struct {
+	// Before is nil if the object is to be created.
+	Before, After Object
+	// Reason and Message are the event for it, if it has one.
+	Reason, Message string
+}
+
+// MaxWeight is the weight that stands for all of the traffic.
+func MaxWeight(canary *v1alpha1.CanaryStrategy) int {
+	if canary.TrafficRouting == nil {
+		return 100
+	}
+	return int(ptr.Deref(canary.TrafficRouting.MaxTrafficWeight, 100))
+}
+
+// UsesPingPong reports whether the lanes are two Services that swap roles at each promotion.
+// Istio keeps to stableService and canaryService when those are set as well.
+func UsesPingPong(canary *v1alpha1.CanaryStrategy) bool {
+	if canary.PingPong == nil || canary.TrafficRouting == nil {
+		return false
+	}
+	return canary.TrafficRouting.Istio == nil || canary.StableService == "" || canary.CanaryService == ""
+}
+
+// Services names the Service of each lane, as of the canary Rollout's stored status. They may be empty with subsets.
+func Services(ro *v1alpha1.Rollout) (stable, canary string) {
+	strategy := ro.Spec.Strategy.Canary
+	switch pair := strategy.PingPong; {
+	case !UsesPingPong(strategy):
+		return strategy.StableService, strategy.CanaryService
+	case ro.Status.Canary.StablePingPong == v1alpha1.PPPing:
+		return pair.PingService, pair.PongService
+	default:
+		return pair.PongService, pair.PingService
+	}
+}
+
+// GatewayAPI is the entry of trafficRouting.plugins that the built-in Gateway API router serves.
+const GatewayAPI = "argoproj-labs/gatewayAPI"
