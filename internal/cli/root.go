@@ -38,6 +38,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newControllerCommand(),
 		newCRDsCommand(),
+		newDemoCommand(),
 		newSandboxCommand(),
 	)
 	return root

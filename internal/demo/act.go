@@ -1,0 +1,60 @@
+package demo
+
+import (
+	"context"
+	"fmt"
+)
+
+// act is one part of the demo. It records what went wrong with a Rollout on that Rollout's track, and
+// returns an error only if the demo cannot go on at all.
+type act struct {
+	title string
+	play  func(context.Context, *performance) error
+}
+
+var acts = []act{
+	{"Deploy the first version", deploy},
+	{"Release the new version", release},
+}
+
+func deploy(ctx context.Context, p *performance) error {
+	notes, err := p.stage.Prepare(ctx, p.input)
+	for _, note := range notes {
+		p.display.Note(note)
+	}
+	if err != nil {
+		return err
+	}
+	for _, t := range p.running() {
+		if err := p.apply(ctx, t, t.before); err != nil {
+			return err
+		}
+	}
+	return p.follow(ctx)
+}
+
+func release(ctx context.Context, p *performance) error {
+	tracks := p.running()
+	for _, t := range tracks {
+		// The climb from no pods is not part of the release.
+		if _, err := p.stage.Measure(ctx, t.subject); err != nil {
+			return err
+		}
+		t.oldHash, t.limits = t.seen.rollout.Status.StableRS, new(limitsOf(t.subject))
+		p.display.Say(fmt.Sprintf("%s: %s.", t.subject, t.change))
+		if err := p.apply(ctx, t, t.after); err != nil {
+			return err
+		}
+	}
+	if err := p.follow(ctx); err != nil {
+		return err
+	}
+	for _, t := range tracks {
+		measured, err := p.stage.Measure(ctx, t.subject)
+		if err != nil {
+			return err
+		}
+		t.measured = &measured
+	}
+	return nil
+}

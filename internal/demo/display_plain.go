@@ -1,0 +1,82 @@
+package demo
+
+import (
+	"fmt"
+	"io"
+	"strings"
+)
+
+// plainDisplay prints a line for each change, for a pipe or a log.
+type plainDisplay struct {
+	out  io.Writer
+	last board
+}
+
+func (d *plainDisplay) Say(text string) {
+	if d.last.act != "" {
+		fmt.Fprintf(d.out, "%5.1fs  ", d.last.elapsed.Seconds())
+	}
+	fmt.Fprintln(d.out, printable(text))
+}
+
+func (d *plainDisplay) Note(text string) { fmt.Fprintln(d.out, "Note:", printable(text)) }
+
+func (d *plainDisplay) Show(b board) {
+	before := d.last
+	d.last = b
+	if b.act != before.act {
+		fmt.Fprintf(d.out, "\n%s\n", b.act)
+	}
+	for i, now := range b.panels {
+		var was panel
+		if i < len(before.panels) {
+			was = before.panels[i]
+		}
+		for _, change := range changes(was, now) {
+			d.Say(now.name + ": " + change)
+		}
+	}
+}
+
+func changes(was, now panel) []string {
+	var out []string
+	if pods := summarizePods(now); pods != summarizePods(was) {
+		out = append(out, pods)
+	}
+	// A step that began and ended between two pictures is still told.
+	told := min(was.step+1, len(was.steps))
+	for i := told; i <= now.step && i < len(now.steps); i++ {
+		out = append(out, fmt.Sprintf("step %d/%d, %s", i+1, len(now.steps), now.steps[i]))
+	}
+	if now.trouble != "" && now.trouble != was.trouble {
+		out = append(out, now.trouble)
+	}
+	if now.arrived && !was.arrived || now.failed && !was.failed {
+		out = append(out, now.activity)
+	}
+	return out
+}
+
+// summarizePods reads like "pods v1: 2 ready, 1 terminating; v2: 1 starting".
+func summarizePods(p panel) string {
+	var versions []string
+	for _, version := range []string{oldVersion, newVersion} {
+		var counts []string
+		for _, state := range states {
+			if n := p.count(version, state); n > 0 {
+				counts = append(counts, fmt.Sprintf("%d %s", n, stateWords[state]))
+			}
+		}
+		if len(counts) > 0 {
+			versions = append(versions, version+": "+strings.Join(counts, ", "))
+		}
+	}
+	if len(versions) == 0 {
+		return "no pods"
+	}
+	return "pods " + strings.Join(versions, "; ")
+}
+
+func (d *plainDisplay) Live() bool { return false }
+
+func (d *plainDisplay) Close() {}

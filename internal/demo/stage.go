@@ -1,0 +1,54 @@
+package demo
+
+import (
+	"context"
+	"time"
+
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/census"
+)
+
+// stage is a cluster with a controller in it. Acts know nothing else of where they run.
+type stage interface {
+	// Name completes the phrase "on ...".
+	Name() string
+	// Prepare creates what the Rollouts need around them, and returns a note on each thing it cannot do.
+	Prepare(ctx context.Context, in *input) (notes []string, err error)
+	// Apply creates or changes a Rollout.
+	Apply(ctx context.Context, s *subject, v *version) error
+	// Promote ends the pause that seen is in. It reports false if the Rollout has changed since.
+	Promote(ctx context.Context, s *subject, seen *v1alpha1.Rollout) (bool, error)
+	// Observe returns the Rollout and its pods as they are now.
+	Observe(ctx context.Context, s *subject) (observation, error)
+	// Measure returns the extremes, complete up to this moment, and starts them afresh.
+	Measure(ctx context.Context, s *subject) (extremes, error)
+	// Wait lets time pass on the stage's clock.
+	Wait(ctx context.Context, d time.Duration) error
+	Now() time.Time
+	Close() error
+}
+
+// observation is one Rollout at one moment.
+type observation struct {
+	rollout *v1alpha1.Rollout
+	pods    []census.Pod
+	extremes
+	// fault is what a stage's own checks have against the controller.
+	fault error
+}
+
+// extremes come from every change to the pods, not from samples and not from the Rollout's status.
+type extremes struct {
+	peak, peakWithTerminating, lowestAvailable int
+	// missed means that changes were lost, so the numbers prove nothing.
+	missed bool
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

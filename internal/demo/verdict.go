@@ -1,0 +1,119 @@
+package demo
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/rollout"
+)
+
+// limits are what the guarantees promise of one release.
+type limits struct {
+	ceiling, floor   int
+	countTerminating bool
+}
+
+// limitsOf allows for a release that also changes spec.replicas, and so starts outside the new budget.
+func limitsOf(s *subject) limits {
+	spec := &s.after.rollout.Spec
+	start, budget := rollout.BudgetOf(&s.before.rollout.Spec).Replicas, rollout.BudgetOf(spec)
+	floor := budget.Floor()
+	if !spec.RestartAt.Equal(s.before.rollout.Spec.RestartAt) {
+		floor = budget.RestartFloor()
+	}
+	return limits{
+		ceiling:          max(start, budget.Ceiling()),
+		floor:            min(start, floor),
+		countTerminating: spec.PodReplacementPolicy == v1alpha1.TerminationComplete,
+	}
+}
+
+// finding is one observed number against its limit.
+type finding struct {
+	what     string
+	observed int
+	limit    string
+	held     bool
+}
+
+func (l limits) judge(e extremes) []finding {
+	peak, counted := e.peak, "not counting terminating pods"
+	if l.countTerminating {
+		peak, counted = e.peakWithTerminating, "counting terminating pods"
+	}
+	return []finding{
+		{"peak pod count", peak, fmt.Sprintf("at most %d, %s", l.ceiling, counted), peak <= l.ceiling},
+		{"lowest availability", e.lowestAvailable, fmt.Sprintf("at least %d", l.floor), e.lowestAvailable >= l.floor},
+	}
+}
+
+func (f finding) String() string {
+	return fmt.Sprintf("%s: %d (limit: %s)", f.what, f.observed, f.limit)
+}
+
+// outcome is how the demo ended for one Rollout.
+type outcome struct {
+	name string
+	// failure is why its release did not finish.
+	failure error
+	// findings are empty if the release never began.
+	findings []finding
+	missed   bool
+}
+
+func (o outcome) problems() []error {
+	var problems []error
+	for _, f := range o.findings {
+		if !f.held {
+			problems = append(problems, fmt.Errorf("%s: a guarantee was broken: %s", o.name, f))
+		}
+	}
+	if o.missed {
+		problems = append(problems, fmt.Errorf("%s: the observer missed pod events, so the counts prove nothing", o.name))
+	}
+	if o.failure != nil {
+		problems = append(problems, fmt.Errorf("%s: the release did not finish: %s", o.name, printable(o.failure.Error())))
+	}
+	return problems
+}
+
+type verdict struct {
+	stage    string
+	outcomes []outcome
+}
+
+func (v verdict) err() error {
+	var problems []error
+	for _, o := range v.outcomes {
+		problems = append(problems, o.problems()...)
+	}
+	return errors.Join(problems...)
+}
+
+func (v verdict) print(out io.Writer) {
+	look := newPalette(out)
+	fmt.Fprintf(out, "\n%s\n", look.title.Render("Observed from the pods, on "+v.stage))
+	for _, o := range v.outcomes {
+		ending := "the release finished"
+		if o.failure != nil {
+			ending = "the release did not finish"
+		}
+		fmt.Fprintf(out, "%s: %s\n", o.name, ending)
+		for _, f := range o.findings {
+			mark := look.good.Render("held    ")
+			if !f.held {
+				mark = look.bad.Render("BROKEN  ")
+			} else if o.missed {
+				mark = look.busy.Render("unproven")
+			}
+			fmt.Fprintf(out, "  %s %s\n", mark, f)
+		}
+	}
+	if v.err() == nil {
+		fmt.Fprintln(out, look.good.Render("PASS: every release finished within its limits."))
+	} else {
+		fmt.Fprintln(out, look.bad.Render("FAIL"))
+	}
+}
