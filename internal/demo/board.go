@@ -47,7 +47,7 @@ var (
 
 func (t *track) panel() panel {
 	p := panel{
-		name:     t.subject.String(),
+		name:     t.String(),
 		activity: printable(t.activity()),
 		trouble:  printable(t.trouble()),
 		arrived:  t.arrived,

@@ -117,7 +117,7 @@ func (t *track) activity() string {
 }
 
 func (t *track) outcome() outcome {
-	o := outcome{name: t.subject.String(), failure: t.failure}
+	o := outcome{name: t.String(), failure: t.failure}
 	if t.measured != nil {
 		o.findings, o.missed = t.limits.judge(*t.measured), t.measured.missed
 	}

@@ -1,0 +1,60 @@
+package demo
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/lipgloss"
+
+	"github.com/outrigger-cd/outrigger/internal/census"
+)
+
+func TestViewFitsTheTerminal(t *testing.T) {
+	for _, size := range []int{3, 200} {
+		p := panel{name: "shop/web", activity: strings.Repeat("進行中 ", 40), step: size - 1,
+			findings: limits{ceiling: 3, floor: 2}.judge(extremes{peak: 3, lowestAvailable: 2})}
+		for i := range size {
+			p.steps = append(p.steps, fmt.Sprintf("setWeight: %d", i))
+			p.pods = append(p.pods, podRow{name: strings.Repeat("n", 63), version: newVersion, state: census.Ready})
+		}
+		for _, width := range []int{20, 40, minBoxWidth, 80, 200} {
+			for _, height := range []int{10, 24} {
+				picture := view{look: newPalette(io.Discard), board: board{act: "Act", panels: []panel{p}}, width: width, height: height}.render()
+				if w, h := lipgloss.Size(picture); w > width || h > height {
+					t.Errorf("%d by %d does not fit %d by %d:\n%s", w, h, width, height, picture)
+				}
+				for _, want := range []string{"shop/web", p.steps[p.step], "peak pod count", "v2"} {
+					if width >= 40 && !strings.Contains(picture, want) {
+						t.Errorf("no %q at %d by %d:\n%s", want, width, height, picture)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestCtrlCInterrupts(t *testing.T) {
+	interrupts := 0
+	m := model{interrupt: func() { interrupts++ }}
+	m.Update(tea.KeyMsg{Type: tea.KeyEnter})
+	m.Update(tea.KeyMsg{Type: tea.KeyCtrlC})
+	if interrupts != 1 {
+		t.Errorf("got %d interrupts, want 1", interrupts)
+	}
+}
+
+func TestPrintable(t *testing.T) {
+	for text, want := range map[string]string{
+		"café's 進行":          "café's 進行",
+		"\x1b[2Jx\r\ny":      `\x1b[2Jx\r\ny`,
+		"\u009b31m\u202eabc": `\u009b31m\u202eabc`,
+		"\x9b31m":            "\ufffd31m",
+	} {
+		if got := printable(text); got != want {
+			t.Errorf("printable(%q) is %q, want %q", text, got, want)
+		}
+	}
+}

@@ -1,0 +1,121 @@
+//go:build linux
+
+package demo
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/outrigger-cd/outrigger/internal/sandbox/programs"
+)
+
+const promisedTime = 2 * time.Minute
+
+func TestInstalledBinaryOnTheSandbox(t *testing.T) {
+	// A first install of the control plane is not part of the promised time.
+	paths, err := programs.Ensure(t.Context(), t.Output())
+	if err != nil {
+		t.Fatal(err)
+	}
+	bin := t.TempDir()
+	install := exec.CommandContext(t.Context(), "go", "install", "-buildvcs=false", "./cmd/outrigger")
+	install.Dir, install.Env = "../..", append(os.Environ(), "GOBIN="+bin)
+	if output, err := install.CombinedOutput(); err != nil {
+		t.Fatalf("go install: %v\n%s", err, output)
+	}
+	demo := func(t *testing.T, args ...string) *exec.Cmd {
+		ctx, cancel := context.WithTimeout(t.Context(), promisedTime)
+		t.Cleanup(cancel)
+		cmd := exec.CommandContext(ctx, filepath.Join(bin, "outrigger"), append([]string{"demo"}, args...)...)
+		cmd.Dir = t.TempDir()
+		return cmd
+	}
+
+	t.Run("built-in release", func(t *testing.T) {
+		cmd := demo(t)
+		var stderr strings.Builder
+		cmd.Stderr = &stderr
+		output, err := cmd.Output()
+		if err != nil || stderr.Len() > 0 {
+			t.Errorf("got %v, with this on standard error:\n%s", err, &stderr)
+		}
+		expect(t, string(output), "Running on a real Kubernetes control plane", "step 6/6", "pods v2: 3 ready",
+			`held +peak pod count: 3 `, `held +lowest availability: 2 `, "PASS")
+	})
+
+	t.Run("user's manifests, kept", func(t *testing.T) {
+		cmd := demo(t, "--keep", "-f", "-")
+		manifests, err := os.Open("testdata/sandbox/shop.yaml")
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer manifests.Close()
+		var stderr strings.Builder
+		cmd.Stdin, cmd.Stderr = manifests, &stderr
+		output := startAndReadUntil(t, cmd, "Press Ctrl-C")
+		expect(t, output, "ServiceMonitor shop/web: left out, because the sandbox has no CRD", "spec.paused waits for a person",
+			"shop/web: the release finished\n +held +peak pod count: 3 .*\n +held +lowest availability: 2 ", "broken: the release did not finish")
+
+		export := regexp.MustCompile(`export KUBECONFIG=(\S+)`).FindStringSubmatch(output)
+		if export == nil {
+			t.Fatalf("no kubeconfig is named, and standard error has:\n%s", &stderr)
+		}
+		kubectl := func(args string) string {
+			cmd := exec.CommandContext(t.Context(), paths[programs.Kubectl], strings.Fields(args)...)
+			cmd.Env = []string{"KUBECONFIG=" + export[1], "HOME=" + t.TempDir()}
+			output, err := cmd.CombinedOutput()
+			if err != nil {
+				t.Errorf("kubectl %s: %v\n%s", args, err, output)
+			}
+			return string(output)
+		}
+		expect(t, kubectl("-n shop get widgets,configmaps -o name"), "widget.example.com/web", "configmap/web")
+		kubectl("-n shop scale rollout web --replicas 3")
+		kubectl("-n shop wait rollout web --for jsonpath={.status.availableReplicas}=3 --timeout 60s")
+
+		if err := cmd.Process.Signal(os.Interrupt); err != nil {
+			t.Fatal(err)
+		}
+		if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 1 {
+			t.Errorf("got %v, want exit status 1", err)
+		}
+		expect(t, stderr.String(), `<stdin>:\d+: Rollout broken: InvalidSpec: .*containers\[0\].name`)
+		if _, err := os.Stat(filepath.Dir(export[1])); !errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("the cluster's folder is left behind: %v", err)
+		}
+	})
+}
+
+func startAndReadUntil(t *testing.T, cmd *exec.Cmd, marker string) string {
+	t.Helper()
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	var output strings.Builder
+	for lines := bufio.NewScanner(stdout); !strings.Contains(output.String(), marker) && lines.Scan(); {
+		output.WriteString(lines.Text() + "\n")
+	}
+	return output.String()
+}
+
+func expect(t *testing.T, output string, patterns ...string) {
+	t.Helper()
+	for _, pattern := range patterns {
+		if !regexp.MustCompile(pattern).MatchString(output) {
+			t.Errorf("no match for %q in:\n%s", pattern, output)
+		}
+	}
+}
