@@ -9,12 +9,15 @@ import (
 // returns an error only if the demo cannot go on at all.
 type act struct {
 	title string
+	// share is its part of the time limit, so that a Rollout that is stuck leaves time for the others.
+	// What an act does not use goes to the next.
+	share int
 	play  func(context.Context, *performance) error
 }
 
 var acts = []act{
-	{"Deploy the first version", deploy},
-	{"Release the new version", release},
+	{"Deploy the first version", 1, deploy},
+	{"Release the new version", 2, release},
 }
 
 func deploy(ctx context.Context, p *performance) error {

@@ -14,8 +14,8 @@ import (
 	"github.com/outrigger-cd/outrigger/internal/rollout"
 )
 
-// maxPods is the most that the demo takes on, over all its Rollouts.
-const maxPods = 300
+// maxReplicas is the most that the demo takes on, over all its Rollouts.
+const maxReplicas = 300
 
 // decodeStrictly refuses unknown fields, as kubectl does: a misspelt maxSurge would change what is shown.
 func decodeStrictly[T any](d manifest.Document) (*T, error) {
@@ -84,8 +84,8 @@ func (in *input) check() error {
 			switch {
 			case replicas == 0:
 				errs = append(errs, errorAt(v.source, "spec.replicas", errors.New("is 0, so there are no pods to release")))
-			case pods+replicas > maxPods:
-				return errorAt(v.source, "spec.replicas", fmt.Errorf("brings the demo to %d pods, and it runs at most %d", pods+replicas, maxPods))
+			case pods+replicas > maxReplicas:
+				return errorAt(v.source, "spec.replicas", fmt.Errorf("brings the demo to %d replicas, and it runs at most %d", pods+replicas, maxReplicas))
 			default:
 				errs = append(errs, in.askController(v))
 			}

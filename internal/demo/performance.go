@@ -20,7 +20,9 @@ type performance struct {
 	act     string
 	started time.Time
 	timeout time.Duration
-	verdict verdict
+	// deadline is the current act's, counted from the start.
+	deadline time.Duration
+	verdict  verdict
 }
 
 func newPerformance(where stage, screen display, in *input, timeout time.Duration) *performance {
@@ -33,10 +35,16 @@ func newPerformance(where stage, screen display, in *input, timeout time.Duratio
 
 func (p *performance) play(ctx context.Context, acts []act) error {
 	p.started = p.stage.Now()
+	total, used := 0, 0
+	for _, a := range acts {
+		total += a.share
+	}
 	for i, next := range acts {
 		if len(p.running()) == 0 {
 			break
 		}
+		used += next.share
+		p.deadline = p.timeout / time.Duration(total) * time.Duration(used)
 		p.act = fmt.Sprintf("Act %d of %d: %s", i+1, len(acts), next.title)
 		p.show()
 		if err := next.play(ctx, p); err != nil {
@@ -91,8 +99,8 @@ func (p *performance) look(ctx context.Context, t *track) error {
 	switch {
 	case t.failure != nil, t.arrived:
 		return nil
-	case p.elapsed() >= p.timeout:
-		t.failure = fmt.Errorf("out of time after %s (--timeout gives more): %s", p.timeout, t.activity())
+	case p.elapsed() >= p.deadline:
+		t.failure = fmt.Errorf("out of time after %s (--timeout gives more): %s", p.deadline.Round(tick), t.activity())
 		return nil
 	}
 	return p.standIn(ctx, t)

@@ -81,3 +81,34 @@ func TestAFaultyControllerFailsTheDemo(t *testing.T) {
 		})
 	}
 }
+
+// stuckStage never shows the pods of one Rollout.
+type stuckStage struct {
+	stage
+	stuck *subject
+}
+
+func (st stuckStage) Observe(ctx context.Context, s *subject) (observation, error) {
+	seen, err := st.stage.Observe(ctx, s)
+	if s == st.stuck {
+		seen.pods = nil
+	}
+	return seen, err
+}
+
+func TestAStuckRolloutLeavesTimeForTheOthers(t *testing.T) {
+	in, err := readInput([]string{"../../examples"}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	p := newPerformance(stuckStage{newSimulator(in.pace, false), in.subjects[0]}, &plainDisplay{out: &out}, in, DefaultTimeout)
+	if err := p.play(t.Context(), acts); err != nil {
+		t.Fatal(err)
+	}
+	for i, o := range p.verdict.outcomes {
+		if stuck := i == 0; (o.failure != nil) != stuck {
+			t.Errorf("%s ended with %v, after:\n%s", o.name, o.failure, &out)
+		}
+	}
+}
