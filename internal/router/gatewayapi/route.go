@@ -1,0 +1,124 @@
+package gatewayapi
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/router"
+	"github.com/outrigger-cd/outrigger/internal/router/tree"
+	"github.com/outrigger-cd/outrigger/internal/router/weighted"
+)
+
+// route is an object of any of the four kinds. They all keep weights in spec.rules[].backendRefs.
+type route struct {
+	*settings
+	object         *unstructured.Unstructured
+	stable, canary string
+	maxWeight      int
+	managed        []v1alpha1.ManagedRoute
+	headerRoutes   bool
+}
+
+func open(ro *v1alpha1.Rollout, read router.Reader) ([]router.Router, error) {
+	s, err := readSettings(ro)
+	if s == nil {
+		return nil, err
+	}
+	strategy := ro.Spec.Strategy.Canary
+	r := route{settings: s, maxWeight: router.MaxWeight(strategy), managed: strategy.TrafficRouting.ManagedRoutes}
+	r.stable, r.canary = router.Services(ro)
+
+	var routers []router.Router
+	seen := map[string]bool{}
+	for _, c := range s.choices {
+		objects, err := c.find(read)
+		if err != nil {
+			return nil, err
+		}
+		for _, object := range objects {
+			r.object, r.headerRoutes = object, c.headerRoutes
+			switch name := router.NameOf(object); {
+			case seen[name]:
+			case len(r.splitRules(rulesOf(object))) > 0:
+				seen[name] = true
+				routers = append(routers, r)
+			case c.Selector == nil:
+				// One that is only selected is passed over: a label on someone else's route must not freeze this Rollout.
+				return nil, c.Invalid("%s has no rule with both %q and %q in its backendRefs", name, r.stable, r.canary)
+			}
+		}
+	}
+	if len(routers) == 0 {
+		c := s.choices[0]
+		return nil, c.Invalid("selects no %s in namespace %s that has a rule with both %q and %q in its backendRefs", c.Kind.Name, c.Namespace, r.stable, r.canary)
+	}
+	return routers, nil
+}
+
+func (c choice) find(read router.Reader) ([]*unstructured.Unstructured, error) {
+	if c.Selector != nil {
+		return read.Find(c.Query)
+	}
+	object, err := read.Get(c.Query)
+	return []*unstructured.Unstructured{object}, err
+}
+
+func specOf(object *unstructured.Unstructured) tree.Node {
+	return tree.Node(object.Object).Child("spec")
+}
+
+func rulesOf(object *unstructured.Unstructured) []tree.Node { return specOf(object).List("rules") }
+
+func (r route) backends(rule tree.Node) weighted.List {
+	return weighted.ByName(rule.List("backendRefs"), r.stable, r.canary)
+}
+
+// splitRules are those that have both lanes. A rule that has one is pinned to it by its owner.
+func (r route) splitRules(rules []tree.Node) []tree.Node {
+	return slices.DeleteFunc(slices.Clone(rules), func(rule tree.Node) bool { return !r.backends(rule).Splits() })
+}
+
+func (r route) State() router.State {
+	rules := rulesOf(r.object)
+	var lists []weighted.List
+	for _, rule := range r.splitRules(rules) {
+		lists = append(lists, r.backends(rule))
+	}
+	split := weighted.Split(r.maxWeight, lists...)
+	split.Extra = slices.ContainsFunc(rules, func(rule tree.Node) bool { return r.isManaged(rule) && len(r.backends(rule).Canary) > 0 })
+	split.Confirmation = confirmation(r.object)
+	return router.State{Name: router.NameOf(r.object), Split: split}
+}
+
+func (r route) Steer(want router.Want) *router.Change {
+	after := r.object.DeepCopy()
+	for _, rule := range r.splitRules(rulesOf(after)) {
+		backends := r.backends(rule)
+		backends.Set(backends.Stable, int64(r.maxWeight-want.Weight))
+		backends.Set(backends.Canary, int64(want.Weight))
+	}
+	r.setHeaderRules(specOf(after), want.Routes)
+	r.setLabel(after, want.Weight > 0 || slices.ContainsFunc(rulesOf(after), r.isManaged))
+	if tree.Equal(r.object.Object, after.Object) {
+		return nil
+	}
+	return &router.Change{Before: r.object, After: after}
+}
+
+// setLabel tells GitOps tools whether the rules differ from Git on purpose.
+func (r route) setLabel(object *unstructured.Unstructured, inProgress bool) {
+	switch {
+	case r.labelKey == "":
+	case inProgress:
+		labels := object.GetLabels()
+		if labels == nil {
+			labels = map[string]string{}
+		}
+		labels[r.labelKey] = r.labelValue
+		object.SetLabels(labels)
+	default:
+		unstructured.RemoveNestedField(object.Object, "metadata", "labels", r.labelKey)
+	}
+}

@@ -1,0 +1,75 @@
+// Package weighted reads and sets lists of destinations that share traffic by their "weight" fields.
+package weighted
+
+import (
+	"github.com/outrigger-cd/outrigger/internal/router"
+	"github.com/outrigger-cd/outrigger/internal/router/tree"
+)
+
+// List is the destinations of one rule, by lane.
+type List struct {
+	Stable, Canary, Others []tree.Node
+	// Unset is the weight of a destination that gives none.
+	Unset int64
+}
+
+// ByName sorts destinations whose "name" is a Service's, and whose weight is 1 unless given.
+func ByName(destinations []tree.Node, stable, canary string) List {
+	list := List{Unset: 1}
+	for _, destination := range destinations {
+		switch destination.Text("name") {
+		case stable:
+			list.Stable = append(list.Stable, destination)
+		case canary:
+			list.Canary = append(list.Canary, destination)
+		default:
+			list.Others = append(list.Others, destination)
+		}
+	}
+	return list
+}
+
+// Splits reports whether both lanes are there.
+func (l List) Splits() bool { return len(l.Stable) > 0 && len(l.Canary) > 0 }
+
+// Sum adds up the weights of some of its destinations.
+func (l List) Sum(destinations []tree.Node) (sum int64) {
+	for _, destination := range destinations {
+		sum += max(destination.Int("weight", l.Unset), 0)
+	}
+	return sum
+}
+
+// Set gives a weight to some of its destinations, in even parts, unless they have it already.
+func (l List) Set(destinations []tree.Node, weight int64) {
+	if l.Sum(destinations) == weight {
+		return
+	}
+	for i, destination := range destinations {
+		part := weight / int64(len(destinations)-i)
+		destination["weight"] = part
+		weight -= part
+	}
+}
+
+// Split returns the highest share that any of the lists gives each lane.
+func Split(maxWeight int, lists ...List) *router.Split {
+	var split router.Split
+	for _, l := range lists {
+		stable, canary := l.Sum(l.Stable), l.Sum(l.Canary)
+		// Other destinations count only as far as they fill the lanes up to maxWeight. With 80, 20 and
+		// a third of 50, the canary still has a fifth of the traffic that the Rollout's pods get.
+		whole := min(stable+canary+l.Sum(l.Others), max(stable+canary, int64(maxWeight)))
+		split.Stable = max(split.Stable, Share(stable, whole, maxWeight))
+		split.Canary = max(split.Canary, Share(canary, whole, maxWeight))
+	}
+	return &split
+}
+
+// Share is part/whole out of maxWeight, rounded up so that some traffic never reads as none.
+func Share(part, whole int64, maxWeight int) int {
+	if whole <= 0 {
+		return 0
+	}
+	return int((part*int64(maxWeight) + whole - 1) / whole)
+}
