@@ -64,6 +64,11 @@ func (f *controllerFlags) bind(flags *pflag.FlagSet) {
 	flags.Float32Var(&f.qps, "qps", 0, "most API requests per second; 0 is no limit")
 	flags.IntVar(&f.burst, "burst", 80, "most API requests in a burst, when --qps is set")
 
+	apis := &f.options.RouterAPIs
+	flags.StringVar(&apis.IstioVersion, "istio-api-version", "", "version of networking.istio.io to try first; by default the newest that is served")
+	flags.StringVar(&apis.TraefikGroup, "traefik-api-group", "", "API group of TraefikServices; by default that of --traefik-api-version, else traefik.io")
+	flags.StringVar(&apis.TraefikVersion, "traefik-api-version", "", "version or group/version of TraefikServices to try before v1alpha1")
+
 	election := &f.options.Election
 	flags.BoolVar(&f.leaderElect, "leader-elect", true, "act only while holding the Lease")
 	flags.DurationVar(&election.LeaseDuration, "leader-election-lease-duration", controller.DefaultLeaseDuration, "how long a standby waits for a silent leader")

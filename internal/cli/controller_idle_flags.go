@@ -13,7 +13,7 @@ const idleAnnotation = "outrigger.dev/idle"
 func bindIdleFlags(flags *pflag.FlagSet) {
 	const (
 		noAnalysis = "analysis and experiments are not supported yet"
-		noRouters  = "traffic routers are not supported yet"
+		noRouters  = "that traffic router is not supported yet"
 		sameQueue  = "that work is done by the --rollout-threads workers"
 	)
 	idle := pflag.NewFlagSet("idle", pflag.ContinueOnError)
@@ -26,14 +26,15 @@ func bindIdleFlags(flags *pflag.FlagSet) {
 	idle.Bool("self-service-notification-enabled", false, "notifications are not supported yet")
 	idle.String("cache-dir", "", "the controller keeps no files")
 
-	idle.Int("ingress-threads", 0, noRouters)
+	idle.Int("ingress-threads", 0, sameQueue)
+	idle.StringArray("nginx-ingress-classes", nil, "an Ingress that a Rollout names is followed whatever its class")
+	idle.String("ingress-api-version", "", "Ingresses are always read as networking.k8s.io/v1")
+
 	idle.StringArray("alb-ingress-classes", nil, noRouters)
-	idle.StringArray("nginx-ingress-classes", nil, noRouters)
 	idle.Bool("aws-verify-target-group", false, noRouters)
 	idle.Bool("alb-verify-weight", false, noRouters)
 	for _, name := range []string{
-		"istio-api-version", "traffic-split-api-version", "appmesh-crd-version", "ambassador-api-version",
-		"traefik-api-group", "traefik-api-version", "ingress-api-version",
+		"traffic-split-api-version", "appmesh-crd-version", "ambassador-api-version",
 		"aws-target-group-binding-api-version", "alb-tag-key-resource-id",
 	} {
 		idle.String(name, "", noRouters)

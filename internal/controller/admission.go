@@ -13,7 +13,7 @@ import (
 	"github.com/outrigger-cd/outrigger/internal/rollout"
 )
 
-// rejection is a failed Create that Decide has an answer to.
+// rejection is a failed Create of a ReplicaSet, which Decide has an answer to.
 type rejection struct {
 	error
 	name string
@@ -21,11 +21,7 @@ type rejection struct {
 	admission *rollout.Admission
 }
 
-func (a *api) create(ctx context.Context, object rollout.Object) (rollout.Object, error) {
-	rs, ok := object.(*appsv1.ReplicaSet)
-	if !ok {
-		return nil, fmt.Errorf("cannot create a %T", object)
-	}
+func (a *api) createReplicaSet(ctx context.Context, rs *appsv1.ReplicaSet) (rollout.Object, error) {
 	created, err := a.builtin.AppsV1().ReplicaSets(rs.Namespace).Create(ctx, rs, metav1.CreateOptions{})
 	if admission := objection(err); admission != nil || apierrors.IsAlreadyExists(err) {
 		return nil, &rejection{error: err, name: rs.Name, admission: admission}

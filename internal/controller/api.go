@@ -8,10 +8,12 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
@@ -28,6 +30,7 @@ var (
 	rolloutResource    = v1alpha1.GroupVersion.WithResource("rollouts")
 	replicaSetResource = appsv1.SchemeGroupVersion.WithResource("replicasets")
 	serviceResource    = corev1.SchemeGroupVersion.WithResource("services")
+	budgetResource     = policyv1.SchemeGroupVersion.WithResource("poddisruptionbudgets")
 	podResource        = corev1.SchemeGroupVersion.WithResource("pods")
 )
 
@@ -42,6 +45,7 @@ type api struct {
 type clients struct {
 	builtin  kubernetes.Interface
 	rollouts rest.Interface
+	dynamic  dynamic.Interface
 }
 
 func newAPI(config *rest.Config) (*api, error) {
@@ -92,12 +96,16 @@ func newClients(config *rest.Config) (clients, error) {
 	if err != nil {
 		return clients{}, fmt.Errorf("set up the connection to the cluster: %w", err)
 	}
-	return clients{builtin: builtin, rollouts: rollouts}, nil
+	untyped, err := dynamic.NewForConfig(config)
+	if err != nil {
+		return clients{}, fmt.Errorf("set up the connection to the cluster: %w", err)
+	}
+	return clients{builtin: builtin, rollouts: rollouts, dynamic: untyped}, nil
 }
 
 // checkAccess turns what an informer would retry forever into an error that names the fix.
 func (a *api) checkAccess(ctx context.Context, namespace string) error {
-	for _, resource := range []schema.GroupVersionResource{rolloutResource, replicaSetResource, serviceResource} {
+	for _, resource := range []schema.GroupVersionResource{rolloutResource, replicaSetResource, serviceResource, budgetResource} {
 		_, err := a.metadata.Resource(resource).Namespace(namespace).List(ctx, metav1.ListOptions{Limit: 1})
 		switch {
 		case apierrors.IsNotFound(err) && resource == rolloutResource:

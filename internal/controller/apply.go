@@ -12,26 +12,27 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
+	"github.com/outrigger-cd/outrigger/internal/router/registry"
 )
 
 var errBudgetRefused = errors.New("a disruption budget refuses the eviction")
 
-// objectID names an object in the Rollout's namespace.
 type objectID struct {
-	resource schema.GroupVersionResource
-	name     string
+	resource        schema.GroupVersionResource
+	namespace, name string
 }
 
 func (id objectID) String() string { return id.resource.Resource + "/" + id.name }
 
 func identify(object rollout.Object) (objectID, error) {
-	id := objectID{name: object.GetName()}
-	switch object.(type) {
+	id := objectID{namespace: object.GetNamespace(), name: object.GetName()}
+	switch object := object.(type) {
 	case *v1alpha1.Rollout:
 		id.resource = rolloutResource
 	case *appsv1.ReplicaSet:
@@ -40,6 +41,14 @@ func identify(object rollout.Object) (objectID, error) {
 		id.resource = serviceResource
 	case *corev1.Pod:
 		id.resource = podResource
+	case *policyv1.PodDisruptionBudget:
+		id.resource = budgetResource
+	case *unstructured.Unstructured:
+		kind := registry.Kind(object.GetKind())
+		if kind == nil {
+			return id, fmt.Errorf("cannot write a %s", object.GetKind())
+		}
+		id.resource = object.GroupVersionKind().GroupVersion().WithResource(kind.Resource)
 	default:
 		return id, fmt.Errorf("cannot write a %T", object)
 	}
@@ -61,7 +70,11 @@ func (p *pass) apply(ctx context.Context, actions []rollout.Action) error {
 				// The write may have landed unseen, so the caches prove nothing until the next live read.
 				p.memory.proven = false
 			}
-			return fmt.Errorf("%s %s: %w", action.Verb, id, err)
+			err = fmt.Errorf("%s %s: %w", action.Verb, id, err)
+			if _, routing := action.Object.(*unstructured.Unstructured); routing {
+				return routingFailure{err}
+			}
+			return err
 		}
 		log.Info("Applied", "why", action.Why)
 		for _, event := range action.Events {
@@ -74,10 +87,10 @@ func (p *pass) apply(ctx context.Context, actions []rollout.Action) error {
 }
 
 func (p *pass) write(ctx context.Context, id objectID, action rollout.Action) error {
-	client := p.api.metadata.Resource(id.resource).Namespace(p.key.Namespace)
+	client := p.api.metadata.Resource(id.resource).Namespace(id.namespace)
 	switch action.Verb {
 	case rollout.Create:
-		created, err := p.api.create(ctx, action.Object)
+		created, err := p.api.create(ctx, id, action.Object)
 		if err == nil {
 			p.wrote(id, action.Object, created.GetResourceVersion())
 		}
@@ -113,6 +126,18 @@ func (p *pass) write(ctx context.Context, id objectID, action rollout.Action) er
 		return p.api.evict(ctx, keyOf(action.Object), options)
 	}
 	return errors.New("unknown verb")
+}
+
+func (a *api) create(ctx context.Context, id objectID, object rollout.Object) (rollout.Object, error) {
+	switch object := object.(type) {
+	case *appsv1.ReplicaSet:
+		return a.createReplicaSet(ctx, object)
+	case *policyv1.PodDisruptionBudget:
+		return a.builtin.PolicyV1().PodDisruptionBudgets(id.namespace).Create(ctx, object, metav1.CreateOptions{})
+	case *unstructured.Unstructured:
+		return a.dynamic.Resource(id.resource).Namespace(id.namespace).Create(ctx, object, metav1.CreateOptions{})
+	}
+	return nil, fmt.Errorf("cannot create a %T", object)
 }
 
 func (p *pass) wrote(id objectID, object rollout.Object, version string) {

@@ -10,6 +10,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -26,19 +27,26 @@ const syncPollInterval = 10 * time.Millisecond
 
 // caches are fed by watches and by nothing else. Their objects are shared: never change one.
 type caches struct {
-	rollouts, replicaSets, services cache.SharedIndexInformer
+	rollouts, replicaSets, services, budgets cache.SharedIndexInformer
+	// routing fills on demand, and readiness does not depend on it.
+	routing *routingWatches
 }
 
-func newCaches(api *api, scope scope, resync time.Duration) (*caches, error) {
+func newCaches(api *api, scope scope, options Options) (*caches, error) {
 	informer := func(client rest.Interface, resource, selector string, example runtime.Object, resync time.Duration, indexers cache.Indexers) cache.SharedIndexInformer {
 		source := cache.NewFilteredListWatchFromClient(client, resource, scope.namespace, func(o *metav1.ListOptions) { o.LabelSelector = selector })
 		return cache.NewSharedIndexInformer(source, example, resync, indexers)
 	}
 	builtin := api.watches.builtin
 	c := &caches{
-		rollouts:    informer(api.watches.rollouts, rolloutResource.Resource, scope.instance.String(), &lenientRollout{}, resync, rolloutIndexers()),
+		rollouts:    informer(api.watches.rollouts, rolloutResource.Resource, scope.instance.String(), &lenientRollout{}, options.Resync, rolloutIndexers()),
 		replicaSets: informer(builtin.AppsV1().RESTClient(), replicaSetResource.Resource, v1alpha1.HashLabel, &appsv1.ReplicaSet{}, 0, replicaSetIndexers()),
-		services:    informer(builtin.CoreV1().RESTClient(), serviceResource.Resource, "", &corev1.Service{}, resync, serviceIndexers()),
+		services:    informer(builtin.CoreV1().RESTClient(), serviceResource.Resource, "", &corev1.Service{}, options.Resync, serviceIndexers()),
+		budgets:     informer(builtin.PolicyV1().RESTClient(), budgetResource.Resource, "", &policyv1.PodDisruptionBudget{}, 0, budgetIndexers()),
+	}
+	c.routing = &routingWatches{
+		api: api, apis: options.RouterAPIs, scope: scope, rollouts: c.rollouts,
+		started: map[kindIn]bool{}, filled: map[kindIn]filledCache{},
 	}
 	var err error
 	for _, informer := range c.all() {
@@ -48,13 +56,14 @@ func newCaches(api *api, scope scope, resync time.Duration) (*caches, error) {
 }
 
 func (c *caches) all() []cache.SharedIndexInformer {
-	return []cache.SharedIndexInformer{c.rollouts, c.replicaSets, c.services}
+	return []cache.SharedIndexInformer{c.rollouts, c.replicaSets, c.services, c.budgets}
 }
 
-func (c *caches) start(ctx context.Context, running *sync.WaitGroup) {
+func (c *caches) start(ctx context.Context, running *sync.WaitGroup) error {
 	for _, informer := range c.all() {
 		running.Go(func() { informer.RunWithContext(ctx) })
 	}
+	return c.routing.start(ctx, running)
 }
 
 func (c *caches) synced() bool {
@@ -71,16 +80,17 @@ func (c *caches) position() position {
 		rollouts:    c.rollouts.GetStore().LastStoreSyncResourceVersion(),
 		replicaSets: c.replicaSets.GetStore().LastStoreSyncResourceVersion(),
 		services:    c.services.GetStore().LastStoreSyncResourceVersion(),
+		budgets:     c.budgets.GetStore().LastStoreSyncResourceVersion(),
 	}
 }
 
-// snapshot returns false if the cache has no such Rollout.
+// snapshot leaves out the Routers. It returns false if the cache has no such Rollout.
 func (c *caches) snapshot(key types.NamespacedName) (rollout.Snapshot, bool) {
 	ro, found := c.rollout(key)
 	if !found {
 		return rollout.Snapshot{}, false
 	}
-	s := rollout.Snapshot{Rollout: &ro.Rollout, Undecodable: ro.undecodable, ReplicaSets: c.ownedReplicaSets(key)}
+	s := rollout.Snapshot{Rollout: &ro.Rollout, Undecodable: ro.undecodable, ReplicaSets: c.ownedReplicaSets(key), Budgets: c.budgetsOf(&ro.Rollout)}
 	if orphans := byIndex[*appsv1.ReplicaSet](c.replicaSets, orphanIndex, key.Namespace); len(orphans) > 0 {
 		selector := selectorOf(s.Rollout)
 		for _, rs := range orphans {
@@ -138,4 +148,4 @@ func byIndex[T metav1.Object](informer cache.SharedIndexInformer, index, value s
 	return objects
 }
 
-func byName(a, b *appsv1.ReplicaSet) int { return cmp.Compare(a.Name, b.Name) }
+func byName[T metav1.Object](a, b T) int { return cmp.Compare(a.GetName(), b.GetName()) }

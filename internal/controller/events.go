@@ -2,6 +2,8 @@ package controller
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
@@ -55,3 +57,16 @@ func (r *recorder) record(key types.NamespacedName, uid types.UID, event rollout
 }
 
 func (r *recorder) stop() { r.broadcaster.Shutdown() }
+
+func trafficRoutingError(cause error) rollout.Event {
+	return rollout.Event{Warning: true, Reason: "TrafficRoutingError", Message: cause.Error()}
+}
+
+// reportsFirst is true of the actions that first put the cause in the Rollout's status.
+func reportsFirst(actions []rollout.Action, cause error) bool {
+	reports := func(object rollout.Object) bool {
+		ro, ok := object.(*v1alpha1.Rollout)
+		return ok && strings.Contains(ro.Status.Message, cause.Error())
+	}
+	return slices.ContainsFunc(actions, func(action rollout.Action) bool { return reports(action.Object) && !reports(action.Before) })
+}

@@ -6,11 +6,14 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
+	"github.com/outrigger-cd/outrigger/internal/router/registry"
 )
 
 // patience is how long a Rollout waits for a lagging watch before it is decided from live reads.
@@ -19,54 +22,79 @@ const patience = time.Second
 // position is a resourceVersion for each watched kind. A watch delivers in order, so a cache that has
 // reached a version has seen every write up to it.
 type position struct {
-	rollouts, replicaSets, services string
+	rollouts, replicaSets, services, budgets string
+	// routing has only the kinds that one Rollout reads.
+	routing map[kindIn]string
 }
 
 // freshness is what the caches must have seen before one Rollout is decided from them again.
 type freshness struct {
 	floor position
-	// gone has the last known version of ReplicaSets that have since left the Rollout's Snapshot.
+	// gone has the last known version of objects that have since left the Rollout's Snapshot.
 	// A floor cannot say that, because a deletion's answer carries no version.
 	gone map[types.UID]string
 	// deadline ends the wait for the caches.
 	deadline time.Time
 }
 
-// read starts afresh from a live Snapshot, which supersedes all that was known. cached is what the
-// cache held for the Rollout before the reads.
-func (f *freshness) read(live rollout.Snapshot, cached []*appsv1.ReplicaSet, now time.Time) {
+// contents lists the objects of a Snapshot, pods aside, and those behind its Routers.
+func contents(s rollout.Snapshot, r routing) []rollout.Object {
+	return slices.Concat(objects(s.ReplicaSets), objects(s.Services), objects(s.Budgets), objects(r.objects))
+}
+
+func objects[T rollout.Object](typed []T) []rollout.Object {
+	all := make([]rollout.Object, len(typed))
+	for i, object := range typed {
+		all[i] = object
+	}
+	return all
+}
+
+// read starts afresh from live reads, which supersede all that was known. cached is what the caches
+// held for the Rollout before them.
+func (f *freshness) read(ro *v1alpha1.Rollout, live, cached []rollout.Object, now time.Time) {
 	*f = freshness{}
-	f.saw(live.Rollout, live.Rollout.ResourceVersion, now)
-	for _, rs := range live.ReplicaSets {
-		f.saw(rs, rs.ResourceVersion, now)
+	f.saw(ro, ro.ResourceVersion, now)
+	found := make(map[types.UID]bool, len(live))
+	for _, object := range live {
+		f.saw(object, object.GetResourceVersion(), now)
+		found[object.GetUID()] = true
 	}
-	for _, service := range live.Services {
-		f.saw(service, service.ResourceVersion, now)
-	}
-	for _, rs := range cached {
-		if !slices.ContainsFunc(live.ReplicaSets, func(found *appsv1.ReplicaSet) bool { return found.UID == rs.UID }) {
-			f.lost(rs.UID, rs.ResourceVersion, now)
+	for _, object := range cached {
+		if !found[object.GetUID()] {
+			f.lost(object.GetUID(), object.GetResourceVersion(), now)
 		}
 	}
 }
 
 // saw notes that the API server has the object at this version.
 func (f *freshness) saw(object rollout.Object, version string, now time.Time) {
-	var floor *string
-	switch object.(type) {
+	switch object := object.(type) {
 	case *v1alpha1.Rollout:
-		floor = &f.floor.rollouts
+		f.floor.rollouts = later(f.floor.rollouts, version)
 	case *appsv1.ReplicaSet:
-		floor = &f.floor.replicaSets
+		f.floor.replicaSets = later(f.floor.replicaSets, version)
 	case *corev1.Service:
-		floor = &f.floor.services
+		f.floor.services = later(f.floor.services, version)
+	case *policyv1.PodDisruptionBudget:
+		f.floor.budgets = later(f.floor.budgets, version)
+	case *unstructured.Unstructured:
+		if f.floor.routing == nil {
+			f.floor.routing = map[kindIn]string{}
+		}
+		key := kindIn{registry.Kind(object.GetKind()), object.GetNamespace()}
+		f.floor.routing[key] = later(f.floor.routing[key], version)
 	default:
 		return
 	}
-	if !reached(*floor, version) {
-		*floor = version
-	}
 	f.deadline = now.Add(patience)
+}
+
+func later(floor, version string) string {
+	if reached(floor, version) {
+		return floor
+	}
+	return version
 }
 
 // lost notes that this version of an object is no longer on the API server.
@@ -78,14 +106,19 @@ func (f *freshness) lost(uid types.UID, version string, now time.Time) {
 	f.deadline = now.Add(patience)
 }
 
-// admits reports whether a cached Snapshot, taken after the caches were at this position, is new enough.
-func (f *freshness) admits(at position, cached rollout.Snapshot) bool {
-	holdsGone := slices.ContainsFunc(cached.ReplicaSets, func(rs *appsv1.ReplicaSet) bool {
-		last, gone := f.gone[rs.UID]
-		return gone && reached(last, rs.ResourceVersion)
+// admits reports whether cached objects, taken after the caches were at this position, are new enough.
+func (f *freshness) admits(at position, cached []rollout.Object) bool {
+	for key, version := range at.routing {
+		if !reached(version, f.floor.routing[key]) {
+			return false
+		}
+	}
+	holdsGone := slices.ContainsFunc(cached, func(object rollout.Object) bool {
+		last, gone := f.gone[object.GetUID()]
+		return gone && reached(last, object.GetResourceVersion())
 	})
-	return !holdsGone &&
-		reached(at.rollouts, f.floor.rollouts) && reached(at.replicaSets, f.floor.replicaSets) && reached(at.services, f.floor.services)
+	return !holdsGone && reached(at.rollouts, f.floor.rollouts) && reached(at.replicaSets, f.floor.replicaSets) &&
+		reached(at.services, f.floor.services) && reached(at.budgets, f.floor.budgets)
 }
 
 // reached reports whether version is known to be at or past floor. Anything reaches an empty floor.

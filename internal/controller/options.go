@@ -25,8 +25,9 @@ type Options struct {
 	// Workers is how many Rollouts are handled at once.
 	Workers int
 	// Resync is how often each Rollout is looked at though nothing has changed.
-	Resync   time.Duration
-	Election Election
+	Resync     time.Duration
+	Election   Election
+	RouterAPIs RouterAPIs
 
 	// The host:port of /metrics, of /healthz and /readyz, and of /debug/pprof. Empty is off.
 	MetricsAddress, HealthAddress, ProfileAddress string
@@ -35,6 +36,14 @@ type Options struct {
 	Logger *slog.Logger
 	// LibraryLogger gets the lines of client-go and controller-runtime. It defaults to Logger.
 	LibraryLogger *slog.Logger
+}
+
+// RouterAPIs says where to look first for the routers' kinds. A version may be written as "group/version".
+// One that the cluster does not serve is passed over.
+type RouterAPIs struct {
+	IstioVersion string
+	// TraefikGroup defaults to the group in TraefikVersion, or else to traefik.io.
+	TraefikGroup, TraefikVersion string
 }
 
 // Election says how replicas agree on which one acts.

@@ -18,6 +18,10 @@ import (
 // maxDecisions is well above what one pass can need, so that a fault in Decide cannot hold a worker.
 const maxDecisions = 12
 
+// timerSlack is the most that the wait after a refused eviction delays a Plan's timers. Without any, a
+// Plan that polls its pods would ask for the eviction as often.
+const timerSlack = 3 * time.Second
+
 // pass is one look at one Rollout: snapshot, decide, apply.
 type pass struct {
 	*reconciler
@@ -33,25 +37,33 @@ func (p *pass) run(ctx context.Context) (time.Time, error) {
 	at := p.caches.position()
 	cached, found := p.caches.snapshot(p.key)
 	if !found {
-		return time.Time{}, p.letGo(ctx)
+		return time.Time{}, errors.Join(p.letGo(ctx), p.releaseRules(ctx, nil))
 	}
 	if cached.Rollout.UID != p.memory.uid {
 		p.forget(true)
 		p.memory.uid = cached.Rollout.UID
 	}
-	p.snapshot = cached
+	routing := p.caches.routing.addCached(&cached)
+	p.snapshot, at.routing = cached, routing.at
 
-	fresh := p.memory.admits(at, cached)
-	overtaken := p.memory.retry > 0
-	if !fresh && !overtaken && time.Now().Before(p.memory.deadline) {
+	fresh := p.memory.admits(at, contents(cached, routing))
+	needsLive := p.memory.retry > 0 || routing.blind || p.memory.blind
+	if !fresh && !needsLive && time.Now().Before(p.memory.deadline) {
 		return p.memory.deadline, nil
 	}
-	if !fresh || overtaken {
+	if !fresh || needsLive {
 		if err := p.readLive(ctx); err != nil {
 			return time.Time{}, err
 		}
 	}
-	return p.decideAndApply(ctx)
+	wakeAt, err := p.decideAndApply(ctx)
+	if err != nil {
+		return time.Time{}, err
+	}
+	if p.memory.blind || !p.caches.routing.watchesAll(p.snapshot.Rollout) {
+		wakeAt = dueWithin(routingPoll, wakeAt)
+	}
+	return wakeAt, p.releaseRules(ctx, p.snapshot.Rollout)
 }
 
 func (p *pass) decideAndApply(ctx context.Context) (time.Time, error) {
@@ -77,7 +89,13 @@ func (p *pass) decideAndApply(ctx context.Context) (time.Time, error) {
 		if errors.Is(err, errBudgetRefused) {
 			// A budget's status trails its pods, so a first refusal is often out of date within a second.
 			p.memory.evictionWait = min(max(2*p.memory.evictionWait, time.Second), rollout.EvictionRetry)
-			return time.Now().Add(p.memory.evictionWait), nil
+			if soonest := time.Now().Add(timerSlack); !plan.WakeAt.IsZero() && plan.WakeAt.Before(soonest) {
+				plan.WakeAt = soonest
+			}
+			return dueWithin(p.memory.evictionWait, plan.WakeAt), nil
+		}
+		if cause := p.snapshot.RouterError; cause != nil && err == nil && reportsFirst(plan.Actions, cause) {
+			p.events.record(p.key, p.memory.uid, trafficRoutingError(cause))
 		}
 		p.memory.evictionWait = 0
 		if len(plan.Actions) > 0 {
@@ -108,7 +126,12 @@ func (p *pass) satisfy(ctx context.Context, need *rollout.Need) (err error) {
 // readLive replaces the Snapshot with one from the API server. The Rollout is read first, so that
 // nothing else is older than the status that it will be judged by.
 func (p *pass) readLive(ctx context.Context) error {
-	cached, _ := p.caches.snapshot(p.key)
+	var held []rollout.Object
+	cached, found := p.caches.snapshot(p.key)
+	if found {
+		routing := p.caches.routing.addCached(&cached)
+		held = contents(cached, routing)
+	}
 	ro, err := p.api.getRollout(ctx, p.key)
 	if err != nil {
 		return err
@@ -123,12 +146,19 @@ func (p *pass) readLive(ctx context.Context) error {
 	if live.Services, err = p.api.getServices(ctx, ro.Namespace, p.caches.serviceNames(live.Rollout)); err != nil {
 		return err
 	}
+	if live.Budgets, err = p.api.listBudgets(ctx, live.Rollout, cached.Budgets); err != nil {
+		return err
+	}
+	routing, err := p.caches.routing.addLive(ctx, &live)
+	if err != nil {
+		return err
+	}
 	if sameRevision(p.snapshot, live) {
 		live.Admission = p.snapshot.Admission
 	}
 	p.snapshot, p.written = live, nil
-	p.memory.read(live, cached.ReplicaSets, time.Now())
-	p.memory.proven = true
+	p.memory.read(live.Rollout, contents(live, routing), held, time.Now())
+	p.memory.proven, p.memory.blind = true, routing.blind
 	return nil
 }
 

@@ -41,6 +41,8 @@ type memory struct {
 	freshness
 	// proven is set by the first live read of the term. Before it, the caches may lack the last leader's writes.
 	proven bool
+	// blind means that the last live read was refused a routing kind. A cache of it may still look fine.
+	blind bool
 	// retry is the last wait after being overtaken, or zero if the last pass was not.
 	retry time.Duration
 	// evictionWait is the same for a disruption budget's refusal.
@@ -67,6 +69,9 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		r.metrics.observePass(key, time.Since(started), err)
 		if err != nil {
 			r.events.record(key, p.memory.uid, rollout.Event{Warning: true, Reason: "ReconciliationError", Message: err.Error()})
+		}
+		if failure, ok := errors.AsType[routingFailure](err); ok {
+			r.events.record(key, p.memory.uid, trafficRoutingError(failure))
 		}
 	}
 	if err != nil || wakeAt.IsZero() {

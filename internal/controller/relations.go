@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
@@ -23,9 +22,10 @@ import (
 const rolloutKind = "Rollout"
 
 const (
-	rolloutIndex = "rollout" // ReplicaSets and Services, by the key of the Rollout in charge.
+	rolloutIndex = "rollout" // Other objects, by the key of the Rollout in charge.
 	orphanIndex  = "orphan"  // ReplicaSets without a controller, by namespace.
 	serviceIndex = "service" // Rollouts, by the key of each Service that they name.
+	budgetIndex  = "budget"  // Rollouts that have spec.disruptionBudget, by namespace.
 )
 
 func rolloutIndexers() cache.Indexers {
@@ -37,17 +37,19 @@ func rolloutIndexers() cache.Indexers {
 			}
 			return keys
 		}),
+		budgetIndex: indexBy(func(ro *lenientRollout) []string {
+			if ro.Spec.DisruptionBudget != nil {
+				return []string{ro.Namespace}
+			}
+			return nil
+		}),
+		routingIndex: indexBy(routingKeys),
 	}
 }
 
 func replicaSetIndexers() cache.Indexers {
 	return cache.Indexers{
-		rolloutIndex: indexBy(func(rs *appsv1.ReplicaSet) []string {
-			if key, owned := ownerOf(rs); owned {
-				return []string{key.String()}
-			}
-			return nil
-		}),
+		rolloutIndex: indexBy(ownerKeys),
 		orphanIndex: indexBy(func(rs *appsv1.ReplicaSet) []string {
 			if isOrphan(rs) {
 				return []string{rs.Namespace}
@@ -57,15 +59,20 @@ func replicaSetIndexers() cache.Indexers {
 	}
 }
 
-func serviceIndexers() cache.Indexers {
-	return cache.Indexers{
-		rolloutIndex: indexBy(func(service *corev1.Service) []string {
-			if key, managed := managerOf(service); managed {
-				return []string{key.String()}
-			}
-			return nil
-		}),
+func serviceIndexers() cache.Indexers { return cache.Indexers{rolloutIndex: indexBy(managerKeys)} }
+
+func ownerKeys(object metav1.Object) []string {
+	if key, owned := ownerOf(object); owned {
+		return []string{key.String()}
 	}
+	return nil
+}
+
+func managerKeys(object metav1.Object) []string {
+	if key, managed := managerOf(object); managed {
+		return []string{key.String()}
+	}
+	return nil
 }
 
 func indexBy[T metav1.Object](values func(T) []string) cache.IndexFunc {
@@ -78,6 +85,8 @@ func (c *caches) sources() []source.Source {
 		&source.Informer{Informer: c.rollouts, Handler: &handler.EnqueueRequestForObject{}},
 		&source.Informer{Informer: c.replicaSets, Handler: handler.EnqueueRequestsFromMapFunc(c.wokenByReplicaSet)},
 		&source.Informer{Informer: c.services, Handler: handler.EnqueueRequestsFromMapFunc(c.wokenByService)},
+		&source.Informer{Informer: c.budgets, Handler: handler.EnqueueRequestsFromMapFunc(c.wokenByBudget)},
+		source.Func(c.routing.connect),
 	}
 }
 
@@ -113,17 +122,17 @@ func keyOf(object metav1.Object) types.NamespacedName {
 
 func isOrphan(rs metav1.Object) bool { return metav1.GetControllerOfNoCopy(rs) == nil }
 
-func ownerOf(rs metav1.Object) (types.NamespacedName, bool) {
-	owner := metav1.GetControllerOfNoCopy(rs)
+func ownerOf(object metav1.Object) (types.NamespacedName, bool) {
+	owner := metav1.GetControllerOfNoCopy(object)
 	if owner == nil || owner.Kind != rolloutKind || !strings.HasPrefix(owner.APIVersion, v1alpha1.GroupVersion.Group+"/") {
 		return types.NamespacedName{}, false
 	}
-	return types.NamespacedName{Namespace: rs.GetNamespace(), Name: owner.Name}, true
+	return types.NamespacedName{Namespace: object.GetNamespace(), Name: owner.Name}, true
 }
 
-func managerOf(service metav1.Object) (types.NamespacedName, bool) {
-	name := service.GetAnnotations()[v1alpha1.ManagedByAnnotation]
-	return types.NamespacedName{Namespace: service.GetNamespace(), Name: name}, isName(name)
+func managerOf(object metav1.Object) (types.NamespacedName, bool) {
+	name := object.GetAnnotations()[v1alpha1.ManagedByAnnotation]
+	return types.NamespacedName{Namespace: object.GetNamespace(), Name: name}, isName(name)
 }
 
 // isName reports whether an object could be called this. client-go refuses to ask for some that could not.

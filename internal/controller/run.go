@@ -57,7 +57,7 @@ func run(ctx context.Context, config *rest.Config, options Options) error {
 	if err := api.checkAccess(ctx, scope.namespace); err != nil {
 		return err
 	}
-	caches, err := newCaches(api, scope, options.Resync)
+	caches, err := newCaches(api, scope, options)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,9 @@ func run(ctx context.Context, config *rest.Config, options Options) error {
 	defer stopServing()
 
 	options.Logger.Info("Starting", "version", version.Version, "server", config.Host, "scope", scope.String())
-	caches.start(ctx, &background)
+	if err := caches.start(ctx, &background); err != nil {
+		return err
+	}
 	if err := caches.awaitSync(ctx); err != nil {
 		return err
 	}

@@ -3,7 +3,9 @@ package controller
 import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 // trim cuts an object down, in place, to what a cached Snapshot needs. What it drops is never lost
@@ -19,6 +21,12 @@ func trim(object any) (any, error) {
 		trimMetadata(&object.ObjectMeta)
 		object.Spec = corev1.ServiceSpec{Selector: object.Spec.Selector}
 		object.Status = corev1.ServiceStatus{}
+	case *policyv1.PodDisruptionBudget:
+		trimMetadata(&object.ObjectMeta)
+		object.Status = policyv1.PodDisruptionBudgetStatus{}
+	case *unstructured.Unstructured:
+		unstructured.RemoveNestedField(object.Object, "metadata", "managedFields")
+		unstructured.RemoveNestedField(object.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
 	}
 	return object, nil
 }

@@ -65,13 +65,14 @@ func TestArgoRolloutsFlagsAreAccepted(t *testing.T) {
 	t.Parallel()
 	idle := strings.Fields(`--controllers=analysis --self-service-notification-enabled --experiment-threads=5 --analysis-threads=5
 		--service-threads=5 --ingress-threads=5 --ephemeral-metadata-threads=5 --ephemeral-metadata-update-pod-retries=5
-		--istio-api-version=v1 --traffic-split-api-version=v1alpha2 --appmesh-crd-version=v1beta2 --ambassador-api-version=getambassador.io/v2
-		--traefik-api-group=traefik.io --traefik-api-version=traefik.io/v1alpha1 --ingress-api-version=networking.k8s.io/v1
+		--traffic-split-api-version=v1alpha2 --appmesh-crd-version=v1beta2 --ambassador-api-version=getambassador.io/v2
+		--ingress-api-version=networking.k8s.io/v1
 		--alb-ingress-classes=alb --nginx-ingress-classes=nginx --aws-verify-target-group --alb-verify-weight
 		--aws-target-group-binding-api-version=elbv2.k8s.aws/v1beta1 --alb-tag-key-resource-id=ingress.k8s.aws/resource`)
 	working := strings.Fields(`--metricsport 0 --enable-pprof-address 127.0.0.1:0 --rollout-resync 900 --qps 40 --burst 80 --rollout-threads 5
 		--loglevel info --logformat text --kloglevel 0 --leader-elect true --leader-election-lease-duration 15s
-		--leader-election-renew-deadline 10s --leader-election-retry-period 2s --request-timeout 20s`)
+		--leader-election-renew-deadline 10s --leader-election-retry-period 2s --request-timeout 20s
+		--istio-api-version v1 --traefik-api-group traefik.io --traefik-api-version traefik.io/v1alpha1`)
 	s := newSpace(t)
 	p := s.startController(append(working, idle...)...)
 	s.deploy(manifest{strategy: noSteps})

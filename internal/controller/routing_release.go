@@ -1,0 +1,87 @@
+package controller
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/rollout"
+	"github.com/outrigger-cd/outrigger/internal/router"
+	"github.com/outrigger-cd/outrigger/internal/router/istio"
+	"github.com/outrigger-cd/outrigger/internal/router/registry"
+)
+
+// releaseRules lets go of the DestinationRules that are marked as managed by this Rollout, if it is gone
+// or no longer names them. last is the Rollout as last seen, or nil.
+func (p *pass) releaseRules(ctx context.Context, last *v1alpha1.Rollout) error {
+	watches := p.caches.routing
+	filled, ok := watches.cacheOf(istio.DestinationRule, p.key.Namespace)
+	if !ok {
+		return nil
+	}
+	// Rules first: a Rollout that claims one after that makes our write to it conflict.
+	var rules []*unstructured.Unstructured
+	for _, cached := range byIndex[*unstructured.Unstructured](filled, rolloutIndex, p.key.String()) {
+		if namesRule(last, cached) {
+			continue
+		}
+		q := router.Query{Kind: istio.DestinationRule, Namespace: p.key.Namespace, Name: cached.GetName()}
+		found, err := p.api.findRouting(ctx, watches.resources(q), q)
+		if _, lasting := errors.AsType[unreadable](err); err != nil && !lasting {
+			return err
+		}
+		rules = append(rules, found...)
+	}
+	if len(rules) == 0 {
+		return nil
+	}
+
+	var current *v1alpha1.Rollout
+	switch ro, err := p.api.getRollout(ctx, p.key); {
+	case apierrors.IsNotFound(err):
+	case err != nil:
+		return err
+	case ro.undecodable != nil || !p.scope.includes(&ro.Rollout):
+		return nil
+	default:
+		current = &ro.Rollout
+	}
+	var actions []rollout.Action
+	for _, rule := range rules {
+		if manager, _ := managerOf(rule); manager != p.key || namesRule(current, rule) {
+			continue
+		}
+		inUse := slices.ContainsFunc(watches.usersOf(istio.DestinationRule, rule), func(ro *lenientRollout) bool { return keyOf(ro) != p.key })
+		actions = append(actions, rollout.Action{Verb: rollout.Update, Before: rule, Object: istio.Release(rule, inUse), Why: "its Rollout no longer names it"})
+	}
+	return p.apply(ctx, actions)
+}
+
+func namesRule(ro *v1alpha1.Rollout, rule metav1.Object) bool {
+	return ro != nil && slices.ContainsFunc(registry.Queries(ro), func(q router.Query) bool { return q.Kind == istio.DestinationRule && picks(q, rule) })
+}
+
+// findAbandonedRules starts the watch on DestinationRules if any is marked as managed. Its Rollout may
+// have gone while no controller ran, and then nothing else would.
+func (w *routingWatches) findAbandonedRules(ctx context.Context, running *sync.WaitGroup) {
+	for resources := w.apis.resources(istio.DestinationRule); len(resources) > 0; {
+		list, err := w.api.metadata.Resource(resources[0]).Namespace(w.scope.namespace).List(ctx, metav1.ListOptions{})
+		switch {
+		case err == nil:
+			if slices.ContainsFunc(list.Items, func(rule metav1.PartialObjectMetadata) bool { return len(managerKeys(&rule)) > 0 }) {
+				w.ensure(ctx, running, kindIn{istio.DestinationRule, w.scope.namespace})
+			}
+			return
+		case apierrors.IsNotFound(err):
+			resources = resources[1:]
+		case apierrors.IsForbidden(err) || !sleep(ctx, routingPoll):
+			return
+		}
+	}
+}
