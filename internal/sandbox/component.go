@@ -18,7 +18,7 @@ const (
 	probeTimeout = 5 * time.Second
 )
 
-// component is one running program of the control plane.
+// component is one running program of the sandbox.
 type component struct {
 	*tether.Process
 	name    string
@@ -52,7 +52,7 @@ func startComponent(dir *workDir, name, path string, args []string) (*component,
 	cmd.Stdout, cmd.Stderr = log, log
 	cmd.ExtraFiles = []*os.File{dir.lifeline}
 	// The user's KUBECONFIG, ETCD_* and proxy settings must not reach the programs.
-	cmd.Env = []string{"HOME=" + dir.path, "TMPDIR=" + dir.path, "PATH=" + os.Getenv("PATH")}
+	cmd.Env = []string{"HOME=" + dir.path, "TMPDIR=" + dir.path, "PATH=" + os.Getenv("PATH"), "KUBECONFIG=" + dir.file(kubeconfigFile)}
 	// As variables, these are ignored by an etcd that lacks them; as flags they would stop it.
 	cmd.Env = append(cmd.Env, "ETCD_UNSAFE_NO_FSYNC=true")
 	if runtime.GOARCH != "amd64" {

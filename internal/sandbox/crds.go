@@ -14,12 +14,16 @@ import (
 	"github.com/outrigger-cd/outrigger/deploy"
 )
 
-// installCRDs returns once clients can discover and use our kinds.
-func (c *Cluster) installCRDs(ctx context.Context) error {
+func (c *Cluster) installOwnCRDs(ctx context.Context) error {
 	crds, err := deploy.CRDObjects()
 	if err != nil {
 		return err
 	}
+	return c.InstallCRDs(ctx, crds)
+}
+
+// InstallCRDs returns once clients can discover and use the kinds.
+func (c *Cluster) InstallCRDs(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) error {
 	client, err := apiextensions.NewForConfig(c.config)
 	if err != nil {
 		return err
@@ -45,10 +49,11 @@ func (c *Cluster) installCRDs(ctx context.Context) error {
 }
 
 func (c *Cluster) discoverable(crd *apiextensionsv1.CustomResourceDefinition) bool {
+	served := max(0, slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Served }))
 	// A partial answer comes with an error, and is enough if it has this kind.
 	_, groups, _ := c.client.Discovery().ServerGroupsAndResources()
 	return slices.ContainsFunc(groups, func(group *metav1.APIResourceList) bool {
-		return group.GroupVersion == crd.Spec.Group+"/"+crd.Spec.Versions[0].Name &&
+		return group.GroupVersion == crd.Spec.Group+"/"+crd.Spec.Versions[served].Name &&
 			slices.ContainsFunc(group.APIResources, func(r metav1.APIResource) bool { return r.Name == crd.Spec.Names.Plural })
 	})
 }

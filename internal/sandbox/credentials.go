@@ -23,6 +23,7 @@ const (
 	apiServerKeyFile      = "apiserver.key"
 	serviceAccountKeyFile = "service-account.key"
 	tokenFile             = "tokens.csv"
+	kubeconfigFile        = "kubeconfig"
 )
 
 // credentials are made anew for each sandbox. Loopback is open to every local user, so every port asks for one.

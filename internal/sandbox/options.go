@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/outrigger-cd/outrigger/internal/sandbox/kubelet"
+	"github.com/outrigger-cd/outrigger/internal/sandbox/netns"
 )
 
 // DefaultNodes gives each of the three zones one node of each architecture.
@@ -16,6 +17,9 @@ type Options struct {
 	Nodes int
 	// Pods is how a pod acts unless its annotations say otherwise.
 	Pods Behavior
+	// ServeHTTP makes each pod answer HTTP on its address and its containers' TCP ports, from when it has
+	// started until it exits or fails. It needs a network namespace: see sandboxtest.InOwnNetwork.
+	ServeHTTP bool
 	// Progress is told about installing and starting the programs.
 	Progress io.Writer
 }
@@ -33,6 +37,9 @@ const (
 	FailAnnotation  = kubelet.FailAnnotation  // A Failure.
 )
 
+// PodHeader names the pod in its answers under Options.ServeHTTP. The body is the container's image.
+const PodHeader = kubelet.PodHeader
+
 // The values of FailAnnotation.
 const (
 	FailNone      = kubelet.FailNone
@@ -44,6 +51,9 @@ const (
 func (o Options) validate() error {
 	if o.Nodes < 0 {
 		return fmt.Errorf("the number of nodes, %d, is negative", o.Nodes)
+	}
+	if o.ServeHTTP && !netns.Owns(kubelet.PodNetwork()) {
+		return fmt.Errorf("pods can serve HTTP only in a network namespace where %s is local", kubelet.PodNetwork())
 	}
 	return o.Pods.Validate()
 }

@@ -36,6 +36,7 @@ type Cluster struct {
 	client     kubernetes.Interface
 	components []*component
 	kubelet    sync.WaitGroup
+	servesHTTP bool
 
 	// life ends when Stop is called or a program exits.
 	life context.Context
@@ -60,7 +61,7 @@ func Start(ctx context.Context, options Options) (*Cluster, error) {
 	if err != nil {
 		return nil, fmt.Errorf("make the sandbox's folder: %w", err)
 	}
-	c := &Cluster{paths: paths, dir: dir}
+	c := &Cluster{paths: paths, dir: dir, servesHTTP: options.ServeHTTP}
 	c.life, c.end = context.WithCancelCause(context.WithoutCancel(ctx))
 
 	bootCtx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("gave up after %s", startTimeout))
@@ -94,7 +95,7 @@ func (c *Cluster) boot(ctx context.Context, options Options) error {
 
 	// The CRDs go in before the garbage collector starts: it looks for new kinds only every 30 seconds.
 	fmt.Fprintln(options.Progress, "Adding the CRDs and the simulated nodes")
-	if err := c.installCRDs(ctx); err != nil {
+	if err := c.installOwnCRDs(ctx); err != nil {
 		return err
 	}
 	if err := kubelet.RegisterNodes(ctx, c.client, options.Nodes); err != nil {
@@ -116,7 +117,7 @@ func (c *Cluster) startKubelet(defaults Behavior) error {
 	ctx := klog.NewContext(c.life, textlogger.NewLogger(textlogger.NewConfig(textlogger.Output(log))))
 	c.kubelet.Go(func() {
 		defer log.Close()
-		kubelet.Run(ctx, c.client, defaults)
+		kubelet.Run(ctx, c.client, defaults, c.servesHTTP)
 	})
 	return nil
 }
@@ -125,7 +126,7 @@ func (c *Cluster) startKubelet(defaults Behavior) error {
 func (c *Cluster) Config() *rest.Config { return rest.CopyConfig(c.config) }
 
 // Kubeconfig returns the path of a kubeconfig with full rights.
-func (c *Cluster) Kubeconfig() string { return c.dir.file("kubeconfig") }
+func (c *Cluster) Kubeconfig() string { return c.dir.file(kubeconfigFile) }
 
 // Kubectl returns the path of a kubectl.
 func (c *Cluster) Kubectl() string { return c.paths[programs.Kubectl] }

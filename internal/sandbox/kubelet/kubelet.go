@@ -31,26 +31,29 @@ type podKey struct {
 }
 
 type kubelet struct {
-	client   kubernetes.Interface
-	defaults Behavior
-	pods     cache.Store
-	records  *records
-	queue    workqueue.TypedRateLimitingInterface[podKey]
-	recorder events.EventRecorder
+	client    kubernetes.Interface
+	defaults  Behavior
+	serveHTTP bool
+	pods      cache.Store
+	records   *records
+	queue     workqueue.TypedRateLimitingInterface[podKey]
+	recorder  events.EventRecorder
 }
 
 // Run acts out every pod that is bound to a node, until ctx ends. It logs to the context's logger.
-func Run(ctx context.Context, client kubernetes.Interface, defaults Behavior) {
+// With serveHTTP, pods answer on their addresses, which must be local.
+func Run(ctx context.Context, client kubernetes.Interface, defaults Behavior, serveHTTP bool) {
 	broadcaster := events.NewBroadcaster(events.WithContext(ctx))
 	defer broadcaster.Shutdown()
 	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: client.CoreV1().Events("")})
 
 	k := &kubelet{
-		client:   client,
-		defaults: defaults,
-		records:  newRecords(),
-		queue:    workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[podKey](10*time.Millisecond, time.Second)),
-		recorder: broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "sandbox-kubelet"}),
+		client:    client,
+		defaults:  defaults,
+		serveHTTP: serveHTTP,
+		records:   newRecords(),
+		queue:     workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[podKey](10*time.Millisecond, time.Second)),
+		recorder:  broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "sandbox-kubelet"}),
 	}
 	bound := fields.OneTermNotEqualSelector("spec.nodeName", "")
 	var informer cache.Controller
@@ -71,6 +74,7 @@ func Run(ctx context.Context, client kubernetes.Interface, defaults Behavior) {
 	informer.RunWithContext(ctx)
 	k.queue.ShutDown()
 	running.Wait()
+	k.records.forgetAll()
 }
 
 func (k *kubelet) enqueue(object any) {
@@ -120,6 +124,10 @@ func (k *kubelet) sync(ctx context.Context, key podKey) error {
 	}
 	if next.problem != nil {
 		k.recorder.Event(pod, corev1.EventTypeWarning, reasonInvalidAnnotation, next.problem.Error())
+	}
+	// As on a real node, the ports open and close before the status says so.
+	if err := record.answer(pod, k.serveHTTP && next.answers); err != nil {
+		return err
 	}
 	pods := k.client.CoreV1().Pods(pod.Namespace)
 	switch {

@@ -13,12 +13,14 @@ type record struct {
 	runningSince time.Time // Zero while the containers are down.
 	started      bool      // The start time has passed; raising it afterwards changes nothing.
 	stopAskedAt  time.Time
+	servers      servers
 }
 
 // step is what to do for a pod now.
 type step struct {
 	status  *corev1.PodStatus // Nil leaves the status as it is.
 	remove  bool
+	answers bool      // The containers have started, and have neither exited nor failed.
 	wakeAt  time.Time // Zero when only a change to the pod can change the answer.
 	problem error     // A malformed annotation.
 }
@@ -34,7 +36,7 @@ func (r *record) advance(pod *corev1.Pod, defaults Behavior, now time.Time) step
 		return r.stop(pod, behavior, problem, now)
 	}
 	state, wakeAt := r.run(pod, behavior, problem, now)
-	return step{status: podStatus(pod, state, r.ip, now), wakeAt: wakeAt, problem: problem}
+	return step{status: podStatus(pod, state, r.ip, now), answers: state.ready, wakeAt: wakeAt, problem: problem}
 }
 
 func (r *record) run(pod *corev1.Pod, behavior Behavior, problem error, now time.Time) (_ containerState, wakeAt time.Time) {
@@ -80,7 +82,7 @@ func (r *record) stop(pod *corev1.Pod, behavior Behavior, problem error, now tim
 	_, down := outage(pod, behavior, nil)
 	if exitAt := r.stopAskedAt.Add(exitAfter); !down && now.Before(exitAt) {
 		state := containerState{running: true, ready: r.started && behavior.Fail != FailUnready}
-		return step{status: podStatus(pod, state, r.ip, now), wakeAt: exitAt, problem: problem}
+		return step{status: podStatus(pod, state, r.ip, now), answers: state.ready, wakeAt: exitAt, problem: problem}
 	}
 	if len(pod.Finalizers) > 0 {
 		// The object will outlast its containers, and a Job keeps its finalizer until it sees them end.

@@ -10,6 +10,9 @@ import (
 
 var podNetwork = netip.MustParsePrefix("10.244.0.0/16")
 
+// PodNetwork holds every pod's address.
+func PodNetwork() netip.Prefix { return podNetwork }
+
 // records holds a record, and with it an address, for each pod that exists.
 type records struct {
 	mu     sync.Mutex
@@ -43,11 +46,20 @@ func (r *records) of(pod types.UID) (*record, error) {
 	return nil, errors.New("no pod address is free")
 }
 
+// forget also closes the ports of a pod that was deleted by force.
 func (r *records) forget(pod types.UID) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if known, ok := r.byPod[pod]; ok {
+		_ = known.servers.close() // Nobody is left to tell.
 		delete(r.taken, known.ip)
 		delete(r.byPod, pod)
+	}
+}
+
+// forgetAll must not run alongside anything else that uses the records.
+func (r *records) forgetAll() {
+	for pod := range r.byPod {
+		r.forget(pod)
 	}
 }

@@ -18,25 +18,28 @@ type installer struct {
 	install func(ctx context.Context, prefix string, progress io.Writer) error
 }
 
-// cache is the folder that installed programs are kept in. It is empty if the user has no cache folder.
-type cache string
-
-func userCache() cache {
-	dir, err := os.UserCacheDir()
-	if err != nil {
-		return ""
-	}
-	return cache(filepath.Join(dir, "outrigger", "kubernetes-"+kubernetesSeries))
+// cache is where a bundle is kept once installed.
+type cache struct {
+	bundle
+	dir string // Empty if the user has no cache folder.
 }
 
-func (c cache) binDir() string { return filepath.Join(string(c), "bin") }
+func userCache(kept bundle) cache {
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return cache{bundle: kept}
+	}
+	return cache{bundle: kept, dir: filepath.Join(dir, "outrigger", kept.folder)}
+}
+
+func (c cache) binDir() string { return filepath.Join(c.dir, "bin") }
 
 // marker is written last, so that an interrupted install is never used.
 // Renaming a finished folder would do the same, but a conda environment cannot be moved.
-func (c cache) marker() string { return filepath.Join(string(c), ".complete") }
+func (c cache) marker() string { return filepath.Join(c.dir, ".complete") }
 
 func (c cache) filled() bool {
-	if c == "" {
+	if c.dir == "" {
 		return false
 	}
 	_, err := os.Stat(c.marker())
@@ -44,7 +47,7 @@ func (c cache) filled() bool {
 }
 
 func (c cache) checkPrograms() error {
-	for _, name := range names {
+	for _, name := range c.names {
 		if _, ok := lookIn([]string{c.binDir()}, name); !ok {
 			return fmt.Errorf("%s was not installed", name)
 		}
@@ -54,7 +57,7 @@ func (c cache) checkPrograms() error {
 
 // fill tries each installer until one succeeds. Concurrent callers, in any process, share one install.
 func (c cache) fill(ctx context.Context, installers []installer, progress io.Writer) error {
-	if c == "" {
+	if c.dir == "" {
 		return errors.New("there is no cache folder to install into: set HOME or XDG_CACHE_HOME")
 	}
 	lock, err := c.lock(ctx, progress)
@@ -68,12 +71,12 @@ func (c cache) fill(ctx context.Context, installers []installer, progress io.Wri
 
 	var failures []error
 	for _, installer := range installers {
-		fmt.Fprintf(progress, "Installing Kubernetes %s and etcd in %s with %s\n", kubernetesSeries, c, installer.name)
+		fmt.Fprintf(progress, "Installing %s in %s with %s\n", c.title, c.dir, installer.name)
 		err := c.fillWith(ctx, installer, progress)
 		if err == nil {
 			return nil
 		}
-		failures = append(failures, fmt.Errorf("%s: %w", installer.name, err), os.RemoveAll(string(c)))
+		failures = append(failures, fmt.Errorf("%s: %w", installer.name, err), os.RemoveAll(c.dir))
 		if ctx.Err() != nil {
 			break
 		}
@@ -83,10 +86,10 @@ func (c cache) fill(ctx context.Context, installers []installer, progress io.Wri
 }
 
 func (c cache) fillWith(ctx context.Context, installer installer, progress io.Writer) error {
-	if err := os.RemoveAll(string(c)); err != nil {
+	if err := os.RemoveAll(c.dir); err != nil {
 		return err
 	}
-	if err := installer.install(ctx, string(c), progress); err != nil {
+	if err := installer.install(ctx, c.dir, progress); err != nil {
 		return err
 	}
 	if err := c.checkPrograms(); err != nil {
@@ -96,10 +99,10 @@ func (c cache) fillWith(ctx context.Context, installer installer, progress io.Wr
 }
 
 func (c cache) lock(ctx context.Context, progress io.Writer) (*flock.Flock, error) {
-	if err := os.MkdirAll(filepath.Dir(string(c)), 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Dir(c.dir), 0o755); err != nil {
 		return nil, err
 	}
-	lock := flock.New(string(c) + ".lock")
+	lock := flock.New(c.dir + ".lock")
 	if locked, err := lock.TryLock(); locked || err != nil {
 		return lock, err
 	}

@@ -14,17 +14,15 @@ import (
 
 const condaTailLines = 6
 
-var condaPackages = []string{"kubernetes-server=" + kubernetesSeries, "kubernetes-client=" + kubernetesSeries, "etcd"}
-
 // condaInstallers returns an installer for each conda-compatible tool on PATH, fastest first.
-func condaInstallers() []installer {
+func condaInstallers(wanted bundle) []installer {
 	var installers []installer
 	for _, name := range []string{"micromamba", "mamba", "conda"} {
 		if tool, err := exec.LookPath(name); err == nil {
 			installers = append(installers, installer{
 				name: name,
 				install: func(ctx context.Context, prefix string, progress io.Writer) error {
-					return condaCreate(ctx, tool, prefix, progress)
+					return condaCreate(ctx, wanted, tool, prefix, progress)
 				},
 			})
 		}
@@ -32,9 +30,9 @@ func condaInstallers() []installer {
 	return installers
 }
 
-func condaCreate(ctx context.Context, tool, prefix string, progress io.Writer) error {
+func condaCreate(ctx context.Context, wanted bundle, tool, prefix string, progress io.Writer) error {
 	args := []string{"create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"}
-	cmd := exec.Command(tool, append(args, condaPackages...)...)
+	cmd := exec.Command(tool, append(args, wanted.condaPackages...)...)
 	cmd.Env = append(cmd.Environ(), "CONDA_NOTIFY_OUTDATED_CONDA=false")
 	// The tool's own output ends in advice about activating the environment, which does not apply.
 	var output bytes.Buffer
@@ -45,7 +43,7 @@ func condaCreate(ctx context.Context, tool, prefix string, progress io.Writer) e
 	}
 	defer context.AfterFunc(ctx, process.Kill)()
 
-	fmt.Fprintf(progress, "  %s (about 160 MB) ", strings.Join(condaPackages, ", "))
+	fmt.Fprintf(progress, "  %s (about %d MB) ", strings.Join(wanted.condaPackages, ", "), wanted.megabytes)
 	printDotsUntil(process.Done(), progress)
 	if err := process.Wait(); err != nil {
 		lines := strings.Split(strings.TrimSpace(output.String()), "\n")

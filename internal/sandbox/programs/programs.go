@@ -1,4 +1,4 @@
-// Package programs finds the control plane's programs on this machine, or installs them.
+// Package programs finds the control plane's programs and Traefik on this machine, or installs them.
 package programs
 
 import (
@@ -23,15 +23,8 @@ const (
 	ControllerManager = "kube-controller-manager"
 	Scheduler         = "kube-scheduler"
 	Kubectl           = "kubectl"
+	Traefik           = "traefik"
 )
-
-const (
-	kubernetesSeries  = "1.34"
-	kubernetesVersion = "v" + kubernetesSeries + ".3"
-	etcdVersion       = "v3.6.8"
-)
-
-var names = []string{Etcd, APIServer, ControllerManager, Scheduler, Kubectl}
 
 // ErrUnavailable means that the programs are neither present nor installable on this machine.
 var ErrUnavailable = errors.New("no Kubernetes control plane is available on this machine")
@@ -39,21 +32,31 @@ var ErrUnavailable = errors.New("no Kubernetes control plane is available on thi
 // Paths maps each program's name to its absolute path.
 type Paths map[string]string
 
-// Ensure returns the programs from the folder in BinEnv, from PATH or from the user's cache.
+// Ensure returns the control plane's programs from the folder in BinEnv, from PATH or from the user's cache.
 // If any is missing it installs a full set in the cache, reporting to progress.
 func Ensure(ctx context.Context, progress io.Writer) (Paths, error) {
 	if runtime.GOOS != "linux" {
 		return nil, fmt.Errorf("%w: Kubernetes publishes its server programs for Linux only, and this is %s", ErrUnavailable, runtime.GOOS)
 	}
-	f := finder{
-		binDir:     os.Getenv(BinEnv),
-		pathDirs:   filepath.SplitList(os.Getenv("PATH")),
-		cache:      userCache(),
-		installers: append(condaInstallers(), officialReleases().installer()),
-	}
-	return f.ensure(ctx, progress)
+	return newFinder(controlPlane, officialReleases().installer()).ensure(ctx, progress)
 }
 
+// EnsureTraefik is Ensure for Traefik, and returns its path.
+func EnsureTraefik(ctx context.Context, progress io.Writer) (string, error) {
+	paths, err := newFinder(traefik, officialReleases().traefikInstaller()).ensure(ctx, progress)
+	return paths[Traefik], err
+}
+
+func newFinder(wanted bundle, download installer) finder {
+	return finder{
+		binDir:     os.Getenv(BinEnv),
+		pathDirs:   filepath.SplitList(os.Getenv("PATH")),
+		cache:      userCache(wanted),
+		installers: append(condaInstallers(wanted), download),
+	}
+}
+
+// finder looks for the programs of its cache's bundle.
 type finder struct {
 	binDir     string
 	pathDirs   []string
@@ -71,7 +74,7 @@ func (f finder) ensure(ctx context.Context, progress io.Writer) (Paths, error) {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		return nil, fmt.Errorf("%w: missing %s\n%w\n\n%s", ErrUnavailable, strings.Join(missing, ", "), err, advice())
+		return nil, fmt.Errorf("%w: missing %s\n%w\n\n%s", f.cache.unavailable, strings.Join(missing, ", "), err, f.cache.advice())
 	}
 	paths, _ = f.find()
 	return paths, nil
@@ -83,7 +86,7 @@ func (f finder) find() (paths Paths, missing []string) {
 		dirs = append(dirs, f.cache.binDir())
 	}
 	paths = Paths{}
-	for _, name := range names {
+	for _, name := range f.cache.names {
 		search := dirs
 		if server, ok := paths[APIServer]; ok {
 			// What sits beside the API server has its version; a kubectl on PATH may be years apart.
@@ -119,13 +122,4 @@ func lookIn(dirs []string, name string) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-func advice() string {
-	return fmt.Sprintf(`Install %s,
-then put them on PATH or name their folder in %s. With micromamba, mamba or conda:
-
-  micromamba create -p ./cluster -c conda-forge %s
-  export %s=$PWD/cluster/bin`,
-		strings.Join(names, ", "), BinEnv, strings.Join(condaPackages, " "), BinEnv)
 }

@@ -33,12 +33,14 @@ func folderWith(t *testing.T, programs ...string) string {
 	return dir
 }
 
-func emptyCache(t *testing.T) cache { return cache(filepath.Join(t.TempDir(), "outrigger", "cache")) }
+func emptyCache(t *testing.T) cache {
+	return cache{bundle: controlPlane, dir: filepath.Join(t.TempDir(), "outrigger", "cache")}
+}
 
 func countingInstaller(calls *atomic.Int32) installer {
 	return installer{name: "counting", install: func(_ context.Context, prefix string, _ io.Writer) error {
 		calls.Add(1)
-		return writePrograms(filepath.Join(prefix, "bin"), names...)
+		return writePrograms(filepath.Join(prefix, "bin"), controlPlane.names...)
 	}}
 }
 
@@ -71,7 +73,7 @@ func TestConcurrentCallersShareOneInstall(t *testing.T) {
 	var callers sync.WaitGroup
 	for range 8 {
 		callers.Go(func() {
-			if paths, err := f.ensure(t.Context(), io.Discard); err != nil || len(paths) != len(names) {
+			if paths, err := f.ensure(t.Context(), io.Discard); err != nil || len(paths) != len(controlPlane.names) {
 				t.Errorf("got %v, %v", paths, err)
 			}
 		})
@@ -109,7 +111,7 @@ func TestFailedToolFallsBackToTheNext(t *testing.T) {
 	tools := t.TempDir()
 	for name, script := range map[string]string{
 		"micromamba": "exit 1",
-		"conda":      `command -p mkdir -p "$4/bin"; for p in ` + strings.Join(names, " ") + `; do echo "$@" >"$4/bin/$p"; command -p chmod +x "$4/bin/$p"; done`,
+		"conda":      `command -p mkdir -p "$4/bin"; for p in ` + strings.Join(controlPlane.names, " ") + `; do echo "$@" >"$4/bin/$p"; command -p chmod +x "$4/bin/$p"; done`,
 	} {
 		if err := os.WriteFile(filepath.Join(tools, name), []byte("#!/bin/sh\n"+script+"\n"), 0o755); err != nil {
 			t.Fatal(err)
@@ -118,7 +120,7 @@ func TestFailedToolFallsBackToTheNext(t *testing.T) {
 	t.Setenv("PATH", tools)
 
 	var progress strings.Builder
-	paths, err := finder{cache: emptyCache(t), installers: condaInstallers()}.ensure(t.Context(), &progress)
+	paths, err := finder{cache: emptyCache(t), installers: condaInstallers(controlPlane)}.ensure(t.Context(), &progress)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -146,7 +148,7 @@ func TestNothingInstallableSaysWhatToInstall(t *testing.T) {
 			t.Errorf("the error lacks %q:\n%v", want, err)
 		}
 	}
-	if _, err := os.Stat(string(f.cache)); !errors.Is(err, os.ErrNotExist) {
+	if _, err := os.Stat(f.cache.dir); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("the failed install was left in the cache: %v", err)
 	}
 }

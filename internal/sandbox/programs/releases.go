@@ -12,10 +12,11 @@ import (
 	"runtime"
 )
 
-// releases locates the files that the Kubernetes and etcd projects publish.
+// releases locates the files that the Kubernetes, etcd and Traefik projects publish.
 type releases struct {
 	kubernetesURL string
 	etcdURL       string
+	traefikURL    string
 	arch          string
 }
 
@@ -23,6 +24,7 @@ func officialReleases() releases {
 	return releases{
 		kubernetesURL: "https://dl.k8s.io/release",
 		etcdURL:       "https://github.com/etcd-io/etcd/releases/download",
+		traefikURL:    "https://github.com/traefik/traefik/releases/download",
 		arch:          runtime.GOARCH,
 	}
 }
@@ -55,6 +57,26 @@ func (r releases) install(ctx context.Context, prefix string, progress io.Writer
 	}
 	if err := extractProgram(archive, folder+"/"+Etcd, filepath.Join(bin, Etcd)); err != nil {
 		return fmt.Errorf("unpack etcd: %w", err)
+	}
+	return os.Remove(archive)
+}
+
+func (r releases) traefikInstaller() installer {
+	return installer{name: "the release download", install: r.installTraefik}
+}
+
+func (r releases) installTraefik(ctx context.Context, prefix string, progress io.Writer) error {
+	bin := filepath.Join(prefix, "bin")
+	if err := os.MkdirAll(bin, 0o755); err != nil {
+		return err
+	}
+	stem := fmt.Sprintf("%s/%s/traefik_%[2]s_", r.traefikURL, traefikVersion)
+	archive := filepath.Join(prefix, "traefik.tar.gz")
+	if err := download(ctx, stem+"linux_"+r.arch+".tar.gz", stem+"checksums.txt", archive, progress); err != nil {
+		return err
+	}
+	if err := extractProgram(archive, Traefik, filepath.Join(bin, Traefik)); err != nil {
+		return fmt.Errorf("unpack Traefik: %w", err)
 	}
 	return os.Remove(archive)
 }

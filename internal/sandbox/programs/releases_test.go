@@ -33,20 +33,25 @@ func publishedFiles(t *testing.T) fstest.MapFS {
 		files[kubernetesFolder+name+".sha256"] = &fstest.MapFile{Data: fmt.Appendf(nil, "%x", sha256.Sum256([]byte(name)))}
 	}
 
-	var archive bytes.Buffer
-	zipped := gzip.NewWriter(&archive)
-	entries := tar.NewWriter(zipped)
-	err := entries.AddFS(fstest.MapFS{
+	archive := tarball(t, fstest.MapFS{
 		etcdRelease + "/README.md": {Data: []byte("read me")},
 		etcdRelease + "/etcd":      {Data: []byte(Etcd)},
 	})
-	if err := errors.Join(err, entries.Close(), zipped.Close()); err != nil {
+	files[etcdFolder+etcdRelease+".tar.gz"] = &fstest.MapFile{Data: archive}
+	files[etcdFolder+"SHA256SUMS"] = &fstest.MapFile{Data: fmt.Appendf(nil, "%x  etcd-%s-linux-amd64.tar.gz\n%x  %s.tar.gz\n",
+		sha256.Sum256(nil), etcdVersion, sha256.Sum256(archive), etcdRelease)}
+	return files
+}
+
+func tarball(t *testing.T, files fstest.MapFS) []byte {
+	t.Helper()
+	var archive bytes.Buffer
+	zipped := gzip.NewWriter(&archive)
+	entries := tar.NewWriter(zipped)
+	if err := errors.Join(entries.AddFS(files), entries.Close(), zipped.Close()); err != nil {
 		t.Fatal(err)
 	}
-	files[etcdFolder+etcdRelease+".tar.gz"] = &fstest.MapFile{Data: archive.Bytes()}
-	files[etcdFolder+"SHA256SUMS"] = &fstest.MapFile{Data: fmt.Appendf(nil, "%x  etcd-%s-linux-amd64.tar.gz\n%x  %s.tar.gz\n",
-		sha256.Sum256(nil), etcdVersion, sha256.Sum256(archive.Bytes()), etcdRelease)}
-	return files
+	return archive.Bytes()
 }
 
 func finderFor(t *testing.T, files fstest.MapFS) finder {
@@ -63,13 +68,33 @@ func TestReleaseDownloads(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range names {
+	for _, name := range controlPlane.names {
 		if content, err := os.ReadFile(paths[name]); string(content) != name {
 			t.Errorf("%s holds %q (%v)", name, content, err)
 		}
 	}
 	if !strings.Contains(progress.String(), "kube-apiserver 100%") {
 		t.Errorf("no progress was shown:\n%s", &progress)
+	}
+}
+
+func TestTraefikReleaseDownload(t *testing.T) {
+	const stem = "traefik_" + traefikVersion + "_"
+	archive := tarball(t, fstest.MapFS{"LICENSE.md": {}, Traefik: {Data: []byte(Traefik)}})
+	server := httptest.NewServer(http.FileServerFS(fstest.MapFS{
+		traefikVersion + "/" + stem + "linux_arm64.tar.gz": {Data: archive},
+		traefikVersion + "/" + stem + "checksums.txt":      {Data: fmt.Appendf(nil, "%x  %slinux_arm64.tar.gz\n", sha256.Sum256(archive), stem)},
+	}))
+	defer server.Close()
+	source := releases{traefikURL: server.URL, arch: "arm64"}
+	f := finder{cache: cache{bundle: traefik, dir: t.TempDir() + "/cache"}, installers: []installer{source.traefikInstaller()}}
+
+	paths, err := f.ensure(t.Context(), io.Discard)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if content, err := os.ReadFile(paths[Traefik]); string(content) != Traefik {
+		t.Errorf("traefik holds %q (%v)", content, err)
 	}
 }
 
@@ -92,7 +117,7 @@ func TestBadReleaseDownloadsAreRefused(t *testing.T) {
 			if !errors.Is(err, ErrUnavailable) || !strings.Contains(err.Error(), test.want) {
 				t.Errorf("got %v, want ErrUnavailable with %q", err, test.want)
 			}
-			if _, err := os.Stat(string(f.cache)); !errors.Is(err, os.ErrNotExist) {
+			if _, err := os.Stat(f.cache.dir); !errors.Is(err, os.ErrNotExist) {
 				t.Errorf("unverified files were left in the cache: %v", err)
 			}
 		})

@@ -23,6 +23,9 @@ import (
 type Cluster struct {
 	*sandbox.Cluster
 	Client kubernetes.Interface
+
+	gatewayAPI    sync.Once
+	gatewayAPIErr error
 }
 
 // Start runs a cluster for this test alone. It takes several seconds: prefer Shared.

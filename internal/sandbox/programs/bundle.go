@@ -1,0 +1,54 @@
+package programs
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+const (
+	kubernetesSeries  = "1.34"
+	kubernetesVersion = "v" + kubernetesSeries + ".3"
+	etcdVersion       = "v3.6.8"
+	traefikSeries     = "3.7"
+	traefikVersion    = "v" + traefikSeries + ".1"
+)
+
+// bundle is a set of programs that are installed together.
+type bundle struct {
+	title string
+	// folder is its name in the user's cache.
+	folder        string
+	names         []string
+	condaPackages []string
+	megabytes     int
+	unavailable   error
+}
+
+var controlPlane = bundle{
+	title:         "Kubernetes " + kubernetesSeries + " and etcd",
+	folder:        "kubernetes-" + kubernetesSeries,
+	names:         []string{Etcd, APIServer, ControllerManager, Scheduler, Kubectl},
+	condaPackages: []string{"kubernetes-server=" + kubernetesSeries, "kubernetes-client=" + kubernetesSeries, "etcd"},
+	megabytes:     160,
+	unavailable:   ErrUnavailable,
+}
+
+// traefik is apart because only tests with real traffic need it.
+var traefik = bundle{
+	title:         "Traefik " + traefikSeries,
+	folder:        "traefik-" + traefikSeries,
+	names:         []string{Traefik},
+	condaPackages: []string{"traefik=" + traefikSeries},
+	megabytes:     90,
+	unavailable:   errors.New("no Traefik is available on this machine"),
+}
+
+func (b bundle) advice() string {
+	return fmt.Sprintf(`Install %s
+on PATH or in a folder named by %s. With micromamba, mamba or conda:
+
+  micromamba create -p ./cluster -c conda-forge %s
+  export %s=$PWD/cluster/bin`,
+		strings.Join(b.names, ", "), BinEnv, strings.Join(b.condaPackages, " "), BinEnv)
+}
