@@ -18,7 +18,9 @@ type destinationRule struct {
 }
 
 func (d destinationRule) State() router.State {
-	hashOf := func(name string) string { return subset(specOf(d.object), name).Child("labels").Text(v1alpha1.HashLabel) }
+	hashOf := func(name string) string {
+		return subset(specOf(d.object), name).Child("labels").Text(v1alpha1.HashLabel)
+	}
 	return router.State{
 		Name:    router.NameOf(d.object),
 		Subsets: &router.Subsets{Stable: hashOf(d.names.StableSubsetName), Canary: hashOf(d.names.CanarySubsetName)},
