@@ -10,7 +10,7 @@ import (
 	"github.com/outrigger-cd/outrigger/internal/router/weighted"
 )
 
-// Service is the TraefikService. Before Traefik 2.10 its group was traefik.containo.us.
+// Service is the TraefikService. Older releases serve it in the group traefik.containo.us.
 var Service = &router.Kind{Name: "TraefikService", Group: "traefik.io", Resource: "traefikservices", Versions: []string{"v1alpha1"}}
 
 // Provider serves trafficRouting.traefik.
