@@ -31,12 +31,16 @@ const (
 	// RelabelAnnotation says that the ReplicaSet's pods may still carry earlier ephemeral metadata.
 	// Its value is that metadata, as JSON.
 	RelabelAnnotation = KeyPrefix + "relabel"
+	// ExposureAnnotation is the most traffic that may be reaching the ReplicaSet, as JSON.
+	ExposureAnnotation = KeyPrefix + "exposure"
 )
 
 // Conditions of Outrigger's own. Each is present, and True, only while it has something to say.
 const (
 	// RolloutHeld says why a guarantee keeps the release from going on.
 	RolloutHeld RolloutConditionType = "Held"
+	// RolloutUnprotected says why spec.disruptionBudget cannot keep a node drain from emptying a side.
+	RolloutUnprotected RolloutConditionType = "Unprotected"
 	// RolloutUnsupported names the fields that are set but that this release does not act on.
 	RolloutUnsupported RolloutConditionType = "Unsupported"
 	// RolloutSpecWarning names values that are accepted but are unlikely to do what was meant.

@@ -26,6 +26,7 @@ const (
 
 	reasonNotImplemented    = "NotImplemented"
 	reasonFieldsIgnored     = "FieldsIgnored"
+	reasonTrafficWithdrawn  = "TrafficWithdrawn"
 	reasonStableCannotServe = "StableCannotServe"
 )
 
@@ -46,6 +47,14 @@ func findCondition(conditions []v1alpha1.RolloutCondition, kind v1alpha1.Rollout
 		if conditions[i].Type == kind {
 			return &conditions[i]
 		}
+	}
+	return nil
+}
+
+// storedCondition returns a condition as it is, or nil.
+func storedCondition(conditions []v1alpha1.RolloutCondition, kind v1alpha1.RolloutConditionType) *condition {
+	if c := findCondition(conditions, kind); c != nil {
+		return &condition{c.Type, c.Status, c.Reason, c.Message}
 	}
 	return nil
 }

@@ -19,6 +19,12 @@ type course struct {
 	step int
 	// stable is nil only when an aborted release has lost its stable ReplicaSet.
 	stable *revision
+	// former is the revision that was stable until this decision.
+	former *revision
+	// cutover means that blue-green's active Service is to move to the current revision.
+	cutover bool
+	// stalled means that a timed pause is standing still, because the canary's traffic is withdrawn.
+	stalled bool
 
 	// fresh means that a release began in this decision, and retried that an aborted one began again.
 	fresh, retried bool
@@ -43,12 +49,16 @@ func steer(v *view) course {
 	if r := v.byHash(c.status.StableRS); r != nil && !r.planned && !r.leaving() {
 		c.stable = r
 	}
-	countPods(v, &c.status)
+	takeStock(v, &c.status)
 
 	c.takeSpec(v)
 	c.takeCommands(v)
-	if !c.promoted(v) && !c.status.Abort {
-		c.walk(v)
+	switch {
+	case c.promoted(v) || c.status.Abort:
+	case v.blueGreen != nil:
+		c.walkBlueGreen(v)
+	default:
+		c.walkSteps(v)
 	}
 	c.checkDeadline(v)
 
@@ -77,7 +87,9 @@ func (c *course) takeSpec(v *view) {
 	// With no release in progress there was nothing to abort, so the abort is meant for this one.
 	abortedEarly := s.Abort && s.CurrentPodHash == s.StableRS && c.stable != nil
 	newSteps := false
-	if s.ObservedGeneration != generationOf(v.ro) || wasHalted(s) || s.CurrentStepHash == "" {
+	if v.blueGreen != nil {
+		newSteps, s.CurrentStepHash = s.CurrentStepHash != "", ""
+	} else if s.ObservedGeneration != generationOf(v.ro) || wasHalted(s) || s.CurrentStepHash == "" {
 		// Either spelling stays as it is stored, for the Argo Rollouts release that wrote it.
 		if hashes := identity.OfSteps(v.steps); !hashes.Has(s.CurrentStepHash) {
 			newSteps, s.CurrentStepHash = true, hashes.Current
@@ -96,6 +108,8 @@ func (c *course) takeSpec(v *view) {
 		s.Abort, s.AbortedAt, s.PromoteFull = abortedEarly, nil, false
 		s.Canary.CurrentStepAnalysisRunStatus, s.Canary.CurrentBackgroundAnalysisRunStatus = nil, nil
 		s.Canary.CurrentExperiment, s.Canary.StepPluginStatuses = "", nil
+		s.BlueGreen.PrePromotionAnalysisRunStatus, s.BlueGreen.PostPromotionAnalysisRunStatus = nil, nil
+		s.BlueGreen.ScaleUpPreviewCheckPoint = false
 	}
 	// New pods make a restart needless.
 	if newTemplate || (v.restartDue() && v.restartDone()) {
@@ -123,7 +137,7 @@ func (c *course) takeCommands(v *view) {
 	default:
 		c.retried = s.AbortedAt != nil
 		s.Abort, s.AbortedAt = false, nil
-		if s.PromoteFull || c.withinRollbackWindow(v) {
+		if c.skipsSteps(v) {
 			if !s.PromoteFull && c.step < len(v.steps) {
 				c.record("SkipSteps", "Rollback within the rollback window")
 			}
@@ -135,7 +149,8 @@ func (c *course) takeCommands(v *view) {
 
 func (c *course) abort(v *view) {
 	s := &c.status
-	s.Abort, s.PromoteFull = true, false
+	s.Abort, s.PromoteFull, s.BlueGreen.ScaleUpPreviewCheckPoint = true, false, false
+	c.cutover = false
 	if s.AbortedAt == nil {
 		s.AbortedAt = ptr.To(v.stamp())
 	}
@@ -143,8 +158,32 @@ func (c *course) abort(v *view) {
 	c.clearPause()
 }
 
+// skipsSteps reports whether the release goes straight to its promotion.
+func (c *course) skipsSteps(v *view) bool {
+	return c.status.PromoteFull || c.withinRollbackWindow(v) || c.fastRollback(v)
+}
+
+// complete promotes a release that has passed its last gate.
+func (c *course) complete(v *view, why string) {
+	switch {
+	case c.status.PromoteFull:
+		c.promote(v, v1alpha1.CompletionStatusFastPromoted, "Full promotion requested")
+	case c.skipsSteps(v):
+		c.promote(v, v1alpha1.CompletionStatusFastRolledBack, "Rollback within window")
+	case c.isRollback(v):
+		c.promote(v, v1alpha1.CompletionStatusRolledBack, why)
+	default:
+		c.promote(v, v1alpha1.CompletionStatusPromoted, why)
+	}
+}
+
 func (c *course) promote(v *view, how v1alpha1.CompletionStatus, why string) {
-	c.stable, c.status.StableRS, c.promotion = v.current, v.current.hash, how
+	c.former, c.stable, c.status.StableRS, c.promotion = c.stable, v.current, v.current.hash, how
+	if pair := &c.status.Canary.StablePingPong; v.pingPong && *pair == v1alpha1.PPPing {
+		*pair = v1alpha1.PPPong
+	} else if v.pingPong {
+		*pair = v1alpha1.PPPing
+	}
 	c.finish(v)
 	c.record("RolloutCompleted", "Rollout completed update to revision %d (%s): %s", v.currentNumber(), v.current.hash, why)
 }
@@ -154,6 +193,7 @@ func (c *course) finish(v *view) {
 	c.step = len(v.steps)
 	c.clearPause()
 	c.status.Abort, c.status.AbortedAt, c.status.PromoteFull = false, nil, false
+	c.status.BlueGreen.ScaleUpPreviewCheckPoint = false
 }
 
 func (c *course) clearPause() {

@@ -42,4 +42,4 @@ func duration(v *view, c course) *v1alpha1.RolloutDurationStatus {
 }
 
 // waitsForPerson reports whether the release is paused with no timer to end that.
-func (c *course) waitsForPerson(v *view) bool { return c.paused(v) && c.wakeAt.IsZero() }
+func (c *course) waitsForPerson(v *view) bool { return c.paused(v) && c.wakeAt.IsZero() && !c.stalled }

@@ -89,7 +89,8 @@ func swap(have, old, want, authored map[string]string) map[string]string {
 	return merged(have, want)
 }
 
-func merged(a, b map[string]string) map[string]string {
+// merged adds b to a, and returns that.
+func merged[V any](a, b map[string]V) map[string]V {
 	if a == nil {
 		return maps.Clone(b)
 	}

@@ -33,6 +33,9 @@ func obstacle(s Snapshot) *condition {
 	if errs := validateServices(ro, s.Services); len(errs) > 0 {
 		return invalid(errs[0].Error())
 	}
+	if s.RouterError != nil {
+		return invalid(s.RouterError.Error())
+	}
 	switch admission := s.Admission; {
 	case admission == nil:
 	case admission.Invalid != "":

@@ -12,10 +12,12 @@ import (
 
 // moves are the writes that bring a release closer to its target.
 type moves struct {
-	// prepare comes before the status write, because the status refers to it. actions come after.
+	// prepare comes before the status write, because the status relies on it. actions come after.
 	prepare, actions []Action
-	// held says why a guarantee keeps the release where it is.
-	held *condition
+	// held says why a guarantee keeps the release where it is, and unprotected why a node drain could hurt it.
+	held, unprotected *condition
+	// released means that pods go which a timer had kept.
+	released bool
 
 	need    *Need
 	waiting string
@@ -26,18 +28,19 @@ type moves struct {
 const maxPodWrites = 50
 
 func move(v *view, c course, t target) moves {
-	z := resize(v, t)
+	if c.promotion != "" && v.main != nil {
+		return handOver(v, c, t)
+	}
+	s := shift(v, t)
+	z := resize(v, t, s.exposures)
 	if z.need != nil {
 		return moves{need: z.need}
 	}
-	re := restart(v, c, t, z)
+	re := restart(v, c, t, z, s.exposures)
 	m := moves{
-		held:    held(v, c),
-		waiting: cmp.Or(re.waiting, z.waiting),
+		held:    held(v, c, t),
+		waiting: cmp.Or(re.waiting, z.waiting, settling(v, c, t)),
 		wakeAt:  earliest(z.wakeAt, re.wakeAt),
-	}
-	if m.waiting == "" && (c.promoted(v) || c.status.Abort) && !t.frozen {
-		m.waiting = settling(v, c, t)
 	}
 
 	var replicaSets, relabels []Action
@@ -54,9 +57,17 @@ func move(v *view, c course, t target) moves {
 			e.scale(v, z.sizes[r], t.why)
 		}
 		e.recount(v, re.evicts[r])
+		e.schedule(t)
+		e.expose(v, s.exposures[r])
+
+		m.wakeAt = earliest(m.wakeAt, s.exposures[r].At)
+		if deadline := t.deadlines[r]; v.now.Before(deadline) {
+			m.wakeAt = earliest(m.wakeAt, deadline)
+		}
 		if e.unsettled() {
 			m.wakeAt = earliest(m.wakeAt, v.nextPodCheck())
 		}
+		m.released = m.released || (z.sizes[r] < r.asked && (!r.drainedAt.IsZero() || r.marked(v1alpha1.ScaleDownDeadlineAnnotation)))
 
 		switch action := e.action(v); {
 		case action == nil:
@@ -68,30 +79,73 @@ func move(v *view, c course, t target) moves {
 			replicaSets = append(replicaSets, *action)
 		}
 	}
+	budgets, unprotected := protect(v, t, z.sizes, s.exposures)
+	m.unprotected = unprotected
 
-	// A Service leaves a revision before that shrinks. Evictions come last, since a refusal ends the plan.
-	m.actions = slices.Concat(numberRollout(v), switchServices(v, t), replicaSets, trimHistory(v, c),
-		relabels[:min(len(relabels), maxPodWrites)], re.actions)
+	// A plain Service leaves a revision before that shrinks. Lanes move after the ReplicaSets, which store
+	// the exposures. What is only housekeeping follows, so that its failure holds up no traffic, and
+	// evictions come last, since a refusal ends the plan.
+	m.actions = slices.Concat(numberRollout(v), switchServices(v, t), replicaSets, s.actions,
+		budgets, trimHistory(v, c), relabels[:min(len(relabels), maxPodWrites)], re.actions)
+	return m
+}
+
+// handOver is all that goes with a promotion where there are lanes, whose roles were read as they were
+// before it. The former stable revision gets its deadline first: afterwards nothing tells it from an
+// interrupted canary.
+func handOver(v *view, c course, t target) moves {
+	m := moves{unprotected: storedCondition(v.ro.Status.Conditions, v1alpha1.RolloutUnprotected), waiting: "the promotion to be stored"}
+	for _, r := range v.revisions {
+		e := newEdit(r)
+		switch {
+		case r.planned:
+			e.describe(v, c, t)
+			e.relabel(v, c)
+		case r == c.former:
+			e.schedule(t)
+		}
+		if action := e.action(v); action != nil {
+			m.prepare = append(m.prepare, *action)
+		}
+	}
 	return m
 }
 
 // settling says what a release that has no more steps to pass is still waiting for.
 func settling(v *view, c course, t target) string {
-	if want := t.pods[c.stable]; c.stable.serving() < want {
-		return fmt.Sprintf("%s of %s to be available, not %d", podCount(want), c.stable.name(), c.stable.serving())
+	if t.frozen || (!c.promoted(v) && !c.status.Abort) {
+		return ""
+	}
+	if c.stable.serving() < v.Replicas {
+		return fmt.Sprintf("%s of %s to be available, not %d", podCount(v.Replicas), c.stable.name(), c.stable.serving())
+	}
+	if v.main != nil && t.main != nil && !v.main.selects(t.main) {
+		return fmt.Sprintf("the %s lane to move to %s", v.main.name, t.main.name())
+	}
+	if lack := t.trafficLacks(v); lack != "" {
+		return lack
+	}
+	for _, r := range v.revisions {
+		if deadline := t.deadlines[r]; t.pods[r] > 0 && v.now.Before(deadline) {
+			return fmt.Sprintf("the scale-down delay of %s to end", r.name())
+		}
 	}
 	return ""
 }
 
-// held explains an abort that cannot finish (G5).
-func held(v *view, c course) *condition {
-	if !c.status.Abort {
+// held explains traffic that has been taken from the canary (G3), or an abort that cannot finish (G5).
+func held(v *view, c course, t target) *condition {
+	switch {
+	case t.withdrawn:
+		return heldBy(reasonTrafficWithdrawn, fmt.Sprintf("Canary ReplicaSet %q has %d of %s available, which covers weight %d of %d. "+
+			"The rest goes to stable, as far as stable covers it, until they return.",
+			v.current.name(), v.current.serving(), podCount(t.pods[v.current]), t.rise, t.weight))
+	case !c.status.Abort:
 		return nil
-	}
-	if c.stable == nil {
+	case c.stable == nil:
 		return heldBy(reasonStableCannotServe, "The stable ReplicaSet is gone, so the pods of the aborted revision are kept. Retry, or apply a template that works.")
 	}
-	others := slices.ContainsFunc(v.revisions, func(r *revision) bool { return r != c.stable && r.serving() > 0 })
+	others := slices.ContainsFunc(v.revisions, func(r *revision) bool { return r != c.stable && (r.serving() > 0 || v.shareOf(r) > 0) })
 	if have := c.stable.serving(); others && have < v.Quorum() {
 		return heldBy(reasonStableCannotServe, fmt.Sprintf("Stable ReplicaSet %q has %d of the %d available pods that it needs to serve alone, so healthy pods of other revisions are kept.",
 			c.stable.name(), have, v.Quorum()))
@@ -115,8 +169,9 @@ func trimHistory(v *view, c course) []Action {
 	old := slices.DeleteFunc(slices.Clone(v.revisions), func(r *revision) bool { return r == v.current || r == c.stable || r.leaving() })
 	var actions []Action
 	for _, r := range old[:max(0, len(old)-v.historyLimit)] {
-		// A marked ReplicaSet may have pods that its status does not show, and is about to be written to.
-		if r.empty() && !r.marked(v1alpha1.RecountAnnotation) && !r.marked(v1alpha1.RelabelAnnotation) && !r.marked(v1alpha1.EphemeralMetadataAnnotation) {
+		// It may have pods that its status does not show, or be the only record that a lane leads nowhere.
+		inUse := r.marked(v1alpha1.RecountAnnotation) || len(r.exposure.Lanes) > 0
+		if r.empty() && !inUse {
 			actions = append(actions, Action{Verb: Delete, Object: r.rs, Why: fmt.Sprintf("revisionHistoryLimit is %d", v.historyLimit)})
 		}
 	}

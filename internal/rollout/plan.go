@@ -4,8 +4,8 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/outrigger-cd/outrigger/internal/router"
 )
 
 // Plan is what to do about one Snapshot.
@@ -33,10 +33,7 @@ type Need struct {
 }
 
 // Object is any Kubernetes object.
-type Object interface {
-	metav1.Object
-	runtime.Object
-}
+type Object = router.Object
 
 // Action is one API write.
 type Action struct {
@@ -56,8 +53,8 @@ type Action struct {
 type Verb string
 
 const (
-	// Create makes the object. If the name is taken, add the object that has it to the Snapshot and
-	// decide again; if the server objects, do so with its objection as Snapshot.Admission.
+	// Create makes the object. If a ReplicaSet's name is taken, add the one that has it to the Snapshot
+	// and decide again; if the server objects to one, do so with its objection as Snapshot.Admission.
 	Create Verb = "create"
 	// Update changes metadata or spec.
 	Update Verb = "update"
@@ -91,4 +88,11 @@ func earliest(times ...time.Time) time.Time {
 		}
 	}
 	return first
+}
+
+func latest(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
 }

@@ -168,7 +168,7 @@ func (e *edit) scale(v *view, size int, why string) {
 // The mark is stored, so that it outlives both a crash and the reason for the write.
 func (e *edit) recount(v *view, evicting bool) {
 	status := &e.rs.Status
-	cutShort := int(*e.after.Spec.Replicas) < e.asked && (!e.acknowledged() || int(status.Replicas) < e.asked)
+	cutShort := v.capped && int(*e.after.Spec.Replicas) < e.asked && (!e.acknowledged() || int(status.Replicas) < e.asked)
 	switch {
 	case evicting || cutShort:
 		e.annotate(v1alpha1.RecountAnnotation, "true", "count its pods directly")

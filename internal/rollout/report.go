@@ -8,22 +8,38 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 )
 
-// countPods fills in the status's counts, which are plain sums of what the ReplicaSets report.
-func countPods(v *view, status *v1alpha1.RolloutStatus) {
-	var replicas, ready, available int
+// takeStock fills in what the status only restates. The counts are plain sums of what the ReplicaSets
+// report; blue-green counts its active one alone, which is what an autoscaler should see.
+func takeStock(v *view, status *v1alpha1.RolloutStatus) {
+	counted := v.revisions
+	status.Selector = selectorOf(v.ro).String()
+	status.Canary.Weights = weights(v)
+	if v.blueGreen == nil {
+		status.BlueGreen = v1alpha1.BlueGreenStatus{}
+	} else {
+		observeSelectors(v, &status.BlueGreen)
+		if active := v.byHash(v.main.hashes[0]); active != nil {
+			counted, status.Selector = []*revision{active}, metav1.FormatLabelSelector(active.rs.Spec.Selector)
+		}
+	}
+
+	var all, replicas, ready, available int
 	for _, r := range v.revisions {
+		all += int(r.rs.Status.Replicas)
+	}
+	for _, r := range counted {
 		replicas += int(r.rs.Status.Replicas)
 		ready += int(r.rs.Status.ReadyReplicas)
 		available += int(r.rs.Status.AvailableReplicas)
 	}
-	status.Replicas, status.UpdatedReplicas = narrow(replicas), v.current.rs.Status.Replicas
+	status.Replicas, status.UpdatedReplicas = narrow(all), v.current.rs.Status.Replicas
 	status.HPAReplicas, status.ReadyReplicas, status.AvailableReplicas = narrow(replicas), narrow(ready), narrow(available)
-	status.Selector = selectorOf(v.ro).String()
 }
 
 // statement is the finished status, with the events that its changes call for.
@@ -48,6 +64,7 @@ func report(v *view, c course, m moves) statement {
 		{v1alpha1.RolloutAvailable, availableCondition(v, c)},
 		{v1alpha1.RolloutReplicaFailure, replicaFailure(v)},
 		{v1alpha1.RolloutHeld, m.held},
+		{v1alpha1.RolloutUnprotected, m.unprotected},
 		{v1alpha1.RolloutUnsupported, listing(v1alpha1.RolloutUnsupported, reasonFieldsIgnored, unsupported(&v.ro.Spec))},
 		{v1alpha1.RolloutSpecWarning, listing(v1alpha1.RolloutSpecWarning, "DoubtfulValue", Warnings(&v.ro.Spec))},
 	} {
@@ -59,11 +76,11 @@ func report(v *view, c course, m moves) statement {
 	}
 
 	progress := findCondition(s.Conditions, v1alpha1.RolloutProgressing)
-	if c.progressed(v) && progress.Reason == reasonUpdated {
+	if (c.progressed(v) && progress.Reason == reasonUpdated) || (m.released && progress.Status == corev1.ConditionTrue && !c.healthy(v)) {
 		progress.LastUpdateTime = v.stamp()
 	}
 	if !c.timedOut && !c.deadlineSuspended(v) {
-		r.wakeAt = v.deadlineAfter(progress)
+		r.wakeAt = c.deadline(v, progress)
 	}
 	s.Duration = duration(v, c)
 	s.Phase, s.Message = phase(v, c, progress)
@@ -84,12 +101,12 @@ func progressingCondition(v *view, c course) *condition {
 	case c.status.Abort && !was(reasonAborted):
 		return is(corev1.ConditionFalse, reasonAborted, "Rollout aborted update to revision %d", v.currentNumber())
 	case c.status.Abort: // The message may have a cause.
+	case c.timedOut:
+		return is(corev1.ConditionFalse, reasonTimedOut, "%s", timeoutMessage(v))
 	case c.paused(v):
 		return is(corev1.ConditionUnknown, reasonPaused, "Rollout is paused")
 	case c.healthy(v):
 		return is(corev1.ConditionTrue, reasonAvailable, "ReplicaSet %q has successfully progressed.", name)
-	case c.timedOut:
-		return is(corev1.ConditionFalse, reasonTimedOut, "%s", timeoutMessage(v))
 	case v.current.planned:
 		return is(corev1.ConditionTrue, reasonCreated, "Created new replica set %q", name)
 	case last == nil, was(reasonCreateError):
@@ -103,11 +120,11 @@ func progressingCondition(v *view, c course) *condition {
 	case was(reasonPaused):
 		return is(corev1.ConditionUnknown, reasonResumed, "Rollout is resumed")
 	}
-	return &condition{last.Type, last.Status, last.Reason, last.Message}
+	return storedCondition(v.ro.Status.Conditions, v1alpha1.RolloutProgressing)
 }
 
 func availableCondition(v *view, c course) *condition {
-	if int(c.status.AvailableReplicas) >= v.Replicas {
+	if have := int(c.status.AvailableReplicas); have == v.Replicas && (v.blueGreen == nil || !v.main.open()) || have > v.Replicas && v.blueGreen == nil {
 		return &condition{v1alpha1.RolloutAvailable, corev1.ConditionTrue, "AvailableReason", "Rollout has minimum availability"}
 	}
 	return &condition{v1alpha1.RolloutAvailable, corev1.ConditionFalse, "AvailableReason", "Rollout does not have minimum availability"}
@@ -174,10 +191,16 @@ func phase(v *view, c course, progress *v1alpha1.RolloutCondition) (v1alpha1.Rol
 		return progressing("more replicas need to be updated")
 	case s.AvailableReplicas < s.UpdatedReplicas:
 		return progressing("updated replicas are still becoming available")
-	case s.Replicas > s.UpdatedReplicas:
+	case v.blueGreen != nil && !v.main.selects(v.current):
+		return progressing("active service cutover pending")
+	case v.blueGreen != nil && !c.promoted(v):
+		return progressing("waiting for post-promotion verification to complete")
+	case v.blueGreen == nil && !v.routed && s.Replicas > s.UpdatedReplicas:
 		return progressing("old replicas are pending termination")
 	case !c.promoted(v):
 		return progressing("waiting for all steps to complete")
+	case !v.trafficIsHome() || (c.promotion != "" && v.trial != nil):
+		return progressing("waiting for traffic to move to the stable Service")
 	}
 	return v1alpha1.RolloutPhaseHealthy, ""
 }

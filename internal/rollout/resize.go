@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"time"
 )
@@ -17,40 +18,57 @@ type resizing struct {
 	wakeAt  time.Time
 }
 
-// resize moves each revision as far toward its target as G1 and G2 allow. Growth never counts on a
+// resize moves each revision as far toward its target as G1, G2 and G3 allow. Growth never counts on a
 // shrink of the same plan, nor a shrink on growth, so the writes are safe in any order and in part.
-func resize(v *view, t target) resizing {
+func resize(v *view, t target, exposures map[*revision]exposure) resizing {
 	z := resizing{sizes: make(map[*revision]int, len(v.revisions))}
 	for _, r := range v.revisions {
 		z.sizes[r] = r.asked
 		z.available += r.serving()
 	}
-	z.shrink(v, t)
+	z.shrink(v, t, exposures)
 	z.grow(v, t)
 	return z
 }
 
-// shrink spends the availability above the floor, on old revisions first (G2).
-func (z *resizing) shrink(v *view, t target) {
+// shrink spends the availability above the floor, on old revisions first (G2), and leaves each side what
+// the traffic that may still reach it needs (G3).
+func (z *resizing) shrink(v *view, t target, exposures map[*revision]exposure) {
 	old := slices.DeleteFunc(slices.Clone(v.revisions), func(r *revision) bool { return r == v.current || r == t.stable })
 	for _, r := range append(old, v.current, t.stable) {
-		if r == nil || r.asked <= t.size(r) {
+		if r == nil || r.asked <= t.size(v, r) {
 			continue
 		}
-		size := max(t.size(r), r.leastSize(z.available-t.floor))
-		if size > t.size(r) {
-			z.waiting = fmt.Sprintf("more pods to be available before %s shrinks: %d must stay available", r.name(), t.floor)
+		size := max(t.size(v, r), r.leastSize(z.available-t.floor))
+		if e := exposures[r]; e.share(v) > 0 {
+			pods, available := t.needs(v, r, e.share(v))
+			if held := max(min(r.asked, pods), r.leastSize(r.serving()-available)); held > size {
+				size = held
+				if !e.At.IsZero() {
+					z.waiting = fmt.Sprintf("traffic to drain from %s", r.name())
+				}
+			}
 		}
 		z.sizes[r] = size
 		z.available -= r.serving() - r.availableAt(size)
 	}
 }
 
+// needs is the pods that a side must keep for a share, and how many of them must be available.
+func (t target) needs(v *view, r *revision, share int) (pods, available int) {
+	pods = v.podsFor(share)
+	if want := t.pods[r]; r == t.trial && r != t.main && v.routed && want > 0 && share <= max(t.weight, 1) && want < pods {
+		// The step gives it fewer on purpose.
+		return want, v.enough(want)
+	}
+	return pods, pods
+}
+
 // grow hands out the room below the ceiling, to stable first (G1).
 func (z *resizing) grow(v *view, t target) {
 	var growing []*revision
 	for _, r := range []*revision{t.stable, v.current} {
-		if r != nil && r.asked < t.size(r) {
+		if r != nil && r.asked < t.size(v, r) {
 			growing = append(growing, r)
 		}
 	}
@@ -58,10 +76,13 @@ func (z *resizing) grow(v *view, t target) {
 		return
 	}
 
-	room, terminating := v.room()
+	room, terminating := math.MaxInt, 0
+	if v.capped {
+		room, terminating = v.room()
+	}
 	// A hard cap is checked against the pods themselves. A ReplicaSet's status leaves out those that are
 	// terminating, and for a moment those that its controller has only just created.
-	if room > 0 && v.podDepth == NoPods && (v.waitForExit || v.MaxSurge == 0) {
+	if v.capped && room > 0 && v.podDepth == NoPods && (v.waitForExit || v.MaxSurge == 0) {
 		z.need = &Need{Pods: PodMetadata}
 		return
 	}
@@ -72,16 +93,12 @@ func (z *resizing) grow(v *view, t target) {
 			z.waiting = fmt.Sprintf("%s to finish scaling down", r.name())
 			return
 		}
-		z.sizes[r] = min(t.size(r), r.asked+room)
+		z.sizes[r] = r.asked + min(t.size(v, r)-r.asked, room)
 		room -= z.sizes[r] - r.asked
-		switch {
-		case z.sizes[r] == t.size(r):
-		case terminating > 0:
+		if z.sizes[r] < t.size(v, r) && terminating > 0 {
 			z.waiting = fmt.Sprintf("%s to exit before %s grows: at most %d may exist", podCount(terminating), r.name(), v.Ceiling())
-		case z.waiting == "":
-			z.waiting = fmt.Sprintf("room for %s to grow: at most %s may exist", r.name(), podCount(v.Ceiling()))
 		}
-		if z.sizes[r] < t.size(r) && v.podDepth != NoPods {
+		if z.sizes[r] < t.size(v, r) && v.podDepth != NoPods {
 			z.wakeAt = v.nextPodCheck()
 		}
 	}

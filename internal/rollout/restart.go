@@ -42,7 +42,7 @@ func (v *view) restartDone() bool {
 }
 
 // restart replaces pods from before spec.restartAt, with the availability that resizing has left (G2).
-func restart(v *view, c course, t target, z resizing) restarting {
+func restart(v *view, c course, t target, z resizing, exposures map[*revision]exposure) restarting {
 	switch {
 	case !v.restartPending() || v.ro.Spec.RestartAt.Equal(c.status.RestartedAt):
 		return restarting{}
@@ -58,21 +58,27 @@ func restart(v *view, c course, t target, z resizing) restarting {
 		stale := v.stalePods(r)
 		left += len(stale)
 		// A revision that is changing size is left to finish that: its controller picks the pods to go.
-		if len(stale) == 0 || r.leaving() || !r.acknowledged() || r.running > r.asked || z.sizes[r] != r.asked || r.asked > t.size(r) {
+		if len(stale) == 0 || r.leaving() || !r.acknowledged() || r.running > r.asked || z.sizes[r] != r.asked || r.asked > t.size(v, r) {
 			continue
+		}
+		// A side keeps to the same budget on its own, and never gives up its last pod.
+		own := spare
+		if share := exposures[r].share(v); share > 0 {
+			pods, _ := t.needs(v, r, share)
+			own = r.serving() - max(1, pods-(v.Replicas-v.RestartFloor()))
 		}
 		if v.waitForExit {
 			if re.shrink == nil {
-				re.scaleAway(r, stale, spare)
+				re.scaleAway(r, stale, min(spare, own))
 			}
 			continue
 		}
 		for _, pod := range stale {
 			if r.isAvailable(pod, v.now) {
-				if spare <= 0 {
+				if min(spare, own) <= 0 {
 					break
 				}
-				spare--
+				spare, own = spare-1, own-1
 			}
 			re.evicts[r] = true
 			re.actions = append(re.actions, Action{Verb: Evict, Object: pod, Why: "restart: created before restartAt"})
@@ -81,6 +87,21 @@ func restart(v *view, c course, t target, z resizing) restarting {
 	re.actions = re.actions[:min(len(re.actions), maxPodWrites)]
 	re.waiting = fmt.Sprintf("%s to be restarted: %d must stay available", podCount(left), v.RestartFloor())
 	return re
+}
+
+// doubleForRestart gives a side of one pod a second, so that its traffic has somewhere to go meanwhile.
+// If a ceiling leaves no room for that, the pod waits until the release has moved on.
+func (t *target) doubleForRestart(v *view, c course) {
+	if !v.restartDue() || v.ro.Spec.RestartAt.Equal(c.status.RestartedAt) {
+		return
+	}
+	for _, r := range []*revision{c.stable, v.current} {
+		aborted := r != c.stable && c.status.Abort
+		crowded := v.capped && t.stable != nil && t.pods[t.stable]+t.pods[v.current] >= v.Ceiling()
+		if t.pods[r] == 1 && !aborted && !crowded && r.exposure.share(v) > 0 && slices.ContainsFunc(r.pods, v.isStale) {
+			t.pods[r], t.why = 2, "restart: a side of one pod gets a second first"
+		}
+	}
 }
 
 // stalePods returns the pods to restart: first those that are not available, which cost nothing.

@@ -27,6 +27,10 @@ type revision struct {
 	asked, running, ready, available, terminating int
 	// pods are those that are not terminating.
 	pods []*corev1.Pod
+
+	// exposure takes in the lanes as observed. drainedAt is when it last fell, if its record still says.
+	exposure  exposure
+	drainedAt time.Time
 }
 
 func newRevision(rs *appsv1.ReplicaSet) *revision {

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/router"
 )
 
 type serviceRef struct {
@@ -22,6 +23,11 @@ func serviceRefs(spec *v1alpha1.RolloutSpec) []serviceRef {
 		refs = append(refs,
 			serviceRef{canary.StableService, canaryPath.Child("stableService")},
 			serviceRef{canary.CanaryService, canaryPath.Child("canaryService")})
+		if router.UsesPingPong(canary) {
+			refs = append(refs,
+				serviceRef{canary.PingPong.PingService, canaryPath.Child("pingPong", "pingService")},
+				serviceRef{canary.PingPong.PongService, canaryPath.Child("pingPong", "pongService")})
+		}
 	}
 	if blueGreen := spec.Strategy.BlueGreen; blueGreen != nil {
 		refs = append(refs,
@@ -47,29 +53,40 @@ func findService(services []*corev1.Service, name string) *corev1.Service {
 	return nil
 }
 
-// switchServices points each Service at its revision once that can answer, and lets go of those that
-// the Rollout no longer names.
+// switchServices points the Services that are not lanes at their revisions once those can answer, and
+// lets go of the Services that the Rollout no longer names.
 func switchServices(v *view, t target) []Action {
 	var actions []Action
-	for _, b := range t.services {
-		service, r := findService(v.services, b.service), b.revision
-		from := service.Spec.Selector[v1alpha1.HashLabel]
-		_, managed := service.Annotations[v1alpha1.ManagedByAnnotation]
-		need := 1
-		if !managed {
-			// It may be serving a Deployment that this Rollout replaces.
-			need = max(1, t.size(r))
+	point := func(name string, r *revision) {
+		service := findService(v.services, name)
+		if service == nil || r == nil || isPointed(service, r) || slices.ContainsFunc(v.lanes(), func(l *lane) bool { return l.service == service }) {
+			return
 		}
-		if (from == r.hash && managed) || r.serving() < need {
-			continue
+		// A preview is there to be watched as it starts.
+		if v.blueGreen != nil || r.serving() >= t.podsToSwitch(v, service, r) {
+			actions = append(actions, selectRevision(v.ro, service, r.hash, fmt.Sprintf("%s has %s available", r.name(), podCount(r.serving()))))
 		}
-		actions = append(actions, selectRevision(v.ro, service, r.hash, fmt.Sprintf("%s has %s available", r.name(), podCount(r.serving()))))
 	}
+	point(v.stableService, t.main)
+	point(v.updateService, t.trial)
 
 	named := ServiceNames(v.ro)
 	return append(actions, Release(slices.DeleteFunc(slices.Clone(v.services), func(s *corev1.Service) bool {
 		return slices.Contains(named, s.Name) || s.Annotations[v1alpha1.ManagedByAnnotation] != v.ro.Name
 	}))...)
+}
+
+func isPointed(service *corev1.Service, r *revision) bool {
+	return service.Spec.Selector[v1alpha1.HashLabel] == r.hash && metav1.HasAnnotation(service.ObjectMeta, v1alpha1.ManagedByAnnotation)
+}
+
+// podsToSwitch is the available pods that a revision needs before a Service selects it. The first switch
+// waits for all of them, because the Service may be in use for a Deployment that this Rollout replaces.
+func (t target) podsToSwitch(v *view, service *corev1.Service, r *revision) int {
+	if service != nil && !metav1.HasAnnotation(service.ObjectMeta, v1alpha1.ManagedByAnnotation) {
+		return max(t.pods[r], min(1, v.Replicas))
+	}
+	return min(1, v.Replicas)
 }
 
 func selectRevision(ro *v1alpha1.Rollout, service *corev1.Service, hash, why string) Action {

@@ -11,6 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/router"
 )
 
 // Budget is how far a release may stray from the pod count that was asked for.
@@ -97,11 +98,20 @@ func narrow(n int) int32 { return int32(min(max(n, 0), math.MaxInt32)) }
 // spec is a valid Rollout's spec with its defaults applied.
 type spec struct {
 	Budget
+	// capped means that G1 applies, and waitForExit that terminating pods count toward it.
+	capped, waitForExit bool
+
 	steps     []v1alpha1.CanaryStep
-	maxWeight int
 	threshold *v1alpha1.ReplicaProgressThreshold
-	// waitForExit counts terminating pods toward the ceiling.
-	waitForExit bool
+	// blueGreen is nil for a canary.
+	blueGreen *v1alpha1.BlueGreenStrategy
+
+	routed, dynamic, pingPong bool
+	maxWeight, minPods        int
+	drain, scaleDownDelay     time.Duration
+	// abortDelay is nil if an aborted revision is not kept at all.
+	abortDelay  *time.Duration
+	retainLimit int
 
 	antiAffinity                   *v1alpha1.AntiAffinity
 	stableMetadata, updateMetadata *v1alpha1.PodTemplateMetadata
@@ -111,29 +121,52 @@ type spec struct {
 	historyLimit     int
 }
 
+const (
+	defaultDrainSeconds = 5
+	defaultDelaySeconds = 30
+)
+
 func resolve(in *v1alpha1.RolloutSpec) spec {
-	canary := in.Strategy.Canary
-	return spec{
+	s := spec{
 		Budget:           BudgetOf(in),
-		steps:            canary.Steps,
-		maxWeight:        maxWeight(canary),
-		threshold:        canary.ReplicaProgressThreshold,
-		waitForExit:      in.PodReplacementPolicy == v1alpha1.TerminationComplete,
-		antiAffinity:     canary.AntiAffinity,
-		stableMetadata:   canary.StableMetadata,
-		updateMetadata:   canary.CanaryMetadata,
-		stableService:    canary.StableService,
-		updateService:    canary.CanaryService,
+		maxWeight:        100,
+		drain:            seconds(defaultDrainSeconds),
 		progressDeadline: progressDeadline(in),
 		historyLimit:     int(ptr.Deref(in.RevisionHistoryLimit, 10)),
 	}
+	if blueGreen := in.Strategy.BlueGreen; blueGreen != nil {
+		s.blueGreen, s.antiAffinity = blueGreen, blueGreen.AntiAffinity
+		s.stableMetadata, s.updateMetadata = blueGreen.ActiveMetadata, blueGreen.PreviewMetadata
+		s.stableService, s.updateService = blueGreen.ActiveService, blueGreen.PreviewService
+		s.resolveDelays(blueGreen.ScaleDownDelaySeconds, blueGreen.AbortScaleDownDelaySeconds, blueGreen.ScaleDownDelayRevisionLimit)
+		return s
+	}
+
+	canary := in.Strategy.Canary
+	s.steps, s.threshold, s.antiAffinity = canary.Steps, canary.ReplicaProgressThreshold, canary.AntiAffinity
+	s.stableMetadata, s.updateMetadata = canary.StableMetadata, canary.CanaryMetadata
+	s.stableService, s.updateService = canary.StableService, canary.CanaryService
+	s.routed = canary.TrafficRouting != nil
+	s.capped = !s.routed || canary.EnforceMaxSurge
+	s.waitForExit = s.capped && in.PodReplacementPolicy == v1alpha1.TerminationComplete
+	if s.routed {
+		s.dynamic, s.pingPong = canary.DynamicStableScale, router.UsesPingPong(canary)
+		s.maxWeight, s.minPods = router.MaxWeight(canary), int(ptr.Deref(canary.MinPodsPerReplicaSet, 0))
+		s.drain = seconds(ptr.Deref(canary.DrainSeconds, defaultDrainSeconds))
+		s.resolveDelays(canary.ScaleDownDelaySeconds, canary.AbortScaleDownDelaySeconds, canary.ScaleDownDelayRevisionLimit)
+	}
+	return s
 }
 
-func maxWeight(canary *v1alpha1.CanaryStrategy) int {
-	if canary.TrafficRouting == nil {
-		return 100
+// resolveDelays gives dynamicStableScale none that it has not asked for: its purpose is to have fewer pods.
+func (s *spec) resolveDelays(scaleDown, abort, limit *int32) {
+	s.retainLimit = int(ptr.Deref(limit, math.MaxInt32))
+	if !s.dynamic {
+		s.scaleDownDelay = seconds(ptr.Deref(scaleDown, defaultDelaySeconds))
 	}
-	return int(ptr.Deref(canary.TrafficRouting.MaxTrafficWeight, 100))
+	if !s.dynamic || abort != nil {
+		s.abortDelay = new(seconds(ptr.Deref(abort, defaultDelaySeconds)))
+	}
 }
 
 func progressDeadline(in *v1alpha1.RolloutSpec) time.Duration {

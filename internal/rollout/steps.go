@@ -10,38 +10,38 @@ import (
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 )
 
-// gates are what a release must pass at each step, and once more before it is promoted. A gate returns
-// what it is waiting for, or nothing. The first that waits is the one that the user is told of.
-var gates = []func(*view, *course) string{userPause, targetReached, evidence, stepPause}
+// A gate returns what a release is waiting for, or nothing if it may go on.
+type gate func(*view, *course) string
 
-// walk passes every step whose gates are open, and promotes after the last.
-func (c *course) walk(v *view) {
+// stepGates are what a canary passes at each step, and once more before it is promoted.
+var stepGates = []gate{userPause, targetReached, evidence, stepPause}
+
+// pass reports whether every gate is open. The first that is not is the one that the user is told of.
+func (c *course) pass(v *view, gates []gate) bool {
+	for _, gate := range gates {
+		if c.waiting = gate(v, c); c.waiting != "" {
+			return false
+		}
+	}
+	return true
+}
+
+// walkSteps passes every step whose gates are open, and promotes after the last.
+func (c *course) walkSteps(v *view) {
 	for {
 		if c.step == len(v.steps) || v.steps[c.step].Pause == nil {
 			// Left over from a step that a user skipped.
 			c.endPause(v1alpha1.PauseReasonCanaryPauseStep)
 		}
-		for _, gate := range gates {
-			if c.waiting = gate(v, c); c.waiting != "" {
-				return
-			}
+		if !c.pass(v, stepGates) {
+			return
 		}
 		if c.step == len(v.steps) {
-			break
+			c.complete(v, fmt.Sprintf("Completed all %d canary steps", len(v.steps)))
+			return
 		}
 		c.record("RolloutStepCompleted", "Rollout step %d/%d completed (%s)", c.step+1, len(v.steps), DescribeStep(&v.steps[c.step]))
 		c.step++
-	}
-
-	switch {
-	case c.status.PromoteFull:
-		c.promote(v, v1alpha1.CompletionStatusFastPromoted, "Full promotion requested")
-	case c.withinRollbackWindow(v):
-		c.promote(v, v1alpha1.CompletionStatusFastRolledBack, "Rollback within window")
-	case c.isRollback(v):
-		c.promote(v, v1alpha1.CompletionStatusRolledBack, fmt.Sprintf("Completed all %d canary steps", len(v.steps)))
-	default:
-		c.promote(v, v1alpha1.CompletionStatusPromoted, fmt.Sprintf("Completed all %d canary steps", len(v.steps)))
 	}
 }
 
@@ -63,26 +63,26 @@ func targetReached(v *view, c *course) string {
 	return aim(v, *c).lacks(v)
 }
 
-// evidence holds a release wherever it would have to be measured, which this release of Outrigger cannot
-// do. A person's promote skips the step, and so is the only way past (G6).
+// evidence holds a canary wherever it would have to be measured.
 func evidence(v *view, c *course) string {
 	background := v.ro.Spec.Strategy.Canary.Analysis
-	measured := background != nil && c.step >= int(ptr.Deref(background.StartingStep, 0)) &&
-		!c.status.PromoteFull && !c.withinRollbackWindow(v)
-
-	var waiting string
-	switch {
-	case c.step == len(v.steps):
-		if measured {
-			waiting = "a full promotion, since background analysis is not supported"
-		}
-	case unsupportedGate(&v.steps[c.step]) != "":
-		waiting = fmt.Sprintf("a promote, since %s steps are not supported", unsupportedGate(&v.steps[c.step]))
-	case measured && (v.steps[c.step].Pause == nil || v.steps[c.step].Pause.Duration != nil):
-		waiting = "a promote, since background analysis is not supported"
+	measured := background != nil && c.step >= int(ptr.Deref(background.StartingStep, 0)) && !c.skipsSteps(v)
+	if c.step == len(v.steps) {
+		return c.unmeasured(measured, "a full promotion", "background analysis is")
 	}
-	c.unsupportedHold = waiting != ""
-	return waiting
+	step := &v.steps[c.step]
+	if kind := unsupportedGate(step); kind != "" {
+		return c.unmeasured(true, "a promote", kind+" steps are")
+	}
+	return c.unmeasured(measured && (step.Pause == nil || step.Pause.Duration != nil), "a promote", "background analysis is")
+}
+
+// unmeasured is a gate that this release of Outrigger cannot run. Only a person's command passes it (G6).
+func (c *course) unmeasured(applies bool, command, what string) string {
+	if c.unsupportedHold = applies; !applies {
+		return ""
+	}
+	return fmt.Sprintf("%s, since %s not supported", command, what)
 }
 
 func stepPause(v *view, c *course) string {
@@ -92,12 +92,34 @@ func stepPause(v *view, c *course) string {
 		}
 		return ""
 	}
-	var length *time.Duration
-	if text := v.steps[c.step].Pause.Duration; text != nil {
-		d, _ := pauseDuration(text)
-		length = &d
+	const reason = v1alpha1.PauseReasonCanaryPauseStep
+	text := v.steps[c.step].Pause.Duration
+	if text == nil {
+		return c.pause(v, reason, nil)
 	}
-	return c.pause(v, v1alpha1.PauseReasonCanaryPauseStep, length)
+
+	// A timed pause is time under traffic. It stands still while that is withdrawn.
+	if aim(v, *c).withdrawn {
+		if c.stalled = c.pause(v, reason, nil) != ""; c.stalled {
+			return "the canary's pods to return, or a promote"
+		}
+		return ""
+	}
+	if since, ok := c.stalledSince(v); ok {
+		start := &c.status.PauseConditions[0].StartTime
+		start.Time = start.Add(v.stamp().Sub(since))
+	}
+	length, _ := pauseDuration(text)
+	return c.pause(v, reason, &length)
+}
+
+// stalledSince is when, by the stored status, the canary's traffic was withdrawn during the current pause.
+func (c *course) stalledSince(v *view) (time.Time, bool) {
+	held := findCondition(v.ro.Status.Conditions, v1alpha1.RolloutHeld)
+	if held == nil || held.Reason != reasonTrafficWithdrawn || len(c.status.PauseConditions) == 0 {
+		return time.Time{}, false
+	}
+	return latest(held.LastTransitionTime.Time, c.status.PauseConditions[0].StartTime.Time), true
 }
 
 // pause starts, keeps or ends a pause, and returns what it is waiting for. Without a length it lasts

@@ -1,6 +1,11 @@
 package rollout
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+
+	"github.com/outrigger-cd/outrigger/internal/router"
+)
 
 // target is where a release should be. It says nothing of how to get there.
 type target struct {
@@ -14,69 +19,125 @@ type target struct {
 	frozen bool
 	// floor is the fewest available pods that a scale-down may leave.
 	floor int
+	// deadlines are when the revisions that are kept for a quick way back may go.
+	deadlines map[*revision]time.Time
 
-	// services says which revision each Service should select.
-	services []binding
-}
-
-type binding struct {
-	service  string
-	revision *revision
+	// main and trial are the revisions that the lanes, or the Services, should lead to. Nil leaves one alone.
+	main, trial *revision
+	// weight is the canary's share, and rise as much of it as its pods allow now.
+	weight, rise int
+	routes       []router.Route
+	// withdrawn means that the canary no longer covers a weight that it had reached.
+	withdrawn bool
+	// vouched is the share that a revision covers by a rule other than its number of pods.
+	vouched map[*revision]int
+	// finishing means that a quorum of the current revision is enough to promote it.
+	finishing bool
 }
 
 // aim turns a course into a target.
 func aim(v *view, c course) target {
 	aborted := c.status.Abort
-	t := target{pods: map[*revision]int{}, floor: v.Floor(), frozen: v.ro.Spec.Paused && !aborted}
-	serving, trial := c.stable, v.current
+	t := target{pods: map[*revision]int{}, vouched: map[*revision]int{}, floor: v.Floor(), main: c.stable, trial: v.current}
+	t.frozen = v.ro.Spec.Paused && !aborted && v.blueGreen == nil
+	if !c.promoted(v) {
+		t.stable = c.stable
+	}
 
 	switch {
 	case c.stable == nil:
-		t.frozen, t.why = true, "aborted, with no stable revision to return to"
+		t.frozen, t.trial, t.why = true, nil, "aborted, with no stable revision to return to"
 		return t
 	case c.promoted(v):
-		t.pods[v.current] = v.Replicas
+		t.allOnStable(v)
 		t.why = fmt.Sprintf("all %d replicas run the stable revision", v.Replicas)
 	case aborted:
-		t.stable, trial = c.stable, c.stable
-		t.pods[c.stable] = v.Replicas
+		t.allOnStable(v)
 		t.why = fmt.Sprintf("aborted: all %d replicas return to stable", v.Replicas)
 		// Even with maxUnavailable at 100%, the last healthy pod stays until stable has one (G5),
 		// unless there is no room for both.
-		if v.Ceiling() > 1 {
+		if !v.capped || v.Ceiling() > 1 {
 			t.floor = v.Quorum()
 		}
+	case v.blueGreen != nil:
+		t.aimBlueGreen(v, c)
+	case v.routed:
+		t.aimRouted(v, c)
 	default:
 		weight := v.weightAt(c.step)
-		t.stable = c.stable
 		t.pods[v.current], t.pods[c.stable] = Split(v.Replicas, weight, v.MaxSurge > 0)
 		t.why = fmt.Sprintf("weight %d of %d replicas is %d canary and %d stable", weight, v.Replicas, t.pods[v.current], t.pods[c.stable])
 	}
-
-	for _, b := range []binding{{v.stableService, serving}, {v.updateService, trial}} {
-		if b.service != "" {
-			t.services = append(t.services, b)
-		}
+	if v.blueGreen != nil && v.ro.Spec.Paused && !aborted && !v.main.open() {
+		t.main, t.trial = nil, nil
 	}
+	t.retain(v, c)
+	t.doubleForRestart(v, c)
 	return t
 }
 
-// size is the number of pods that a revision should have.
-func (t target) size(r *revision) int {
-	if t.frozen || r.leaving() {
+// allOnStable is how every release ends, whether by promotion or by abort.
+func (t *target) allOnStable(v *view) {
+	t.pods[t.main] = v.Replicas
+	if t.main.serving() >= v.Quorum() {
+		t.vouched[t.main] = v.maxWeight
+	}
+	switch {
+	case v.pingPong:
+		t.trial = nil
+	case v.blueGreen == nil:
+		t.trial = t.main
+	}
+}
+
+// size is the number of pods that a revision should ask for.
+func (t target) size(v *view, r *revision) int {
+	switch {
+	case t.frozen || r.leaving():
 		return r.asked
+	case v.capped && v.routed && r == v.current && t.stable != nil:
+		// Stable has first call on the room, so that a canary that is down can hand its share back.
+		return min(t.pods[r], v.Ceiling()-t.pods[t.stable])
 	}
 	return t.pods[r]
+}
+
+// covers is the share of the traffic that a revision's available pods can take.
+func (t target) covers(v *view, r *revision) int {
+	if v.Replicas == 0 {
+		return v.maxWeight
+	}
+	return max(t.vouched[r], min(r.serving(), v.Replicas)*v.maxWeight/v.Replicas)
 }
 
 // currentLacks says what the current revision has yet to do to be at the target.
 func (t target) currentLacks(v *view) string {
 	r, want := v.current, t.pods[v.current]
-	if r.asked != want || r.running > want || !r.acknowledged() || r.planned {
+	need := v.enough(want)
+	if t.finishing {
+		need = min(need, v.Quorum())
+	}
+	switch {
+	case r.serving() < need:
+		return fmt.Sprintf("%s of %s to be available, not %d", podCount(need), r.name(), r.serving())
+	case r.asked != want || r.running > want || !r.acknowledged() || r.planned:
 		return fmt.Sprintf("%s to be at %s", r.name(), podCount(want))
 	}
-	if need := v.enough(want); r.serving() < need {
-		return fmt.Sprintf("%s of %s to be available, not %d", podCount(need), r.name(), r.serving())
+	return t.trafficLacks(v)
+}
+
+func (t target) trafficLacks(v *view) string {
+	if v.trial == nil {
+		return ""
+	}
+	if t.trial == v.current && t.trial != t.main && t.pods[v.current] > 0 && !v.trial.selects(v.current) {
+		return fmt.Sprintf("the %s lane to move to %s", v.trial.name, v.current.name())
+	}
+	if v.trial.weight != t.weight || v.main.weight > v.maxWeight-t.weight {
+		return fmt.Sprintf("the weight to go from %d to %d", v.trial.weight, t.weight)
+	}
+	if name := v.unconfirmed(); name != "" {
+		return name + " to be confirmed"
 	}
 	return ""
 }
@@ -90,9 +151,9 @@ func (t target) lacks(v *view) string {
 	for _, r := range v.revisions {
 		switch want := t.pods[r]; {
 		case r == v.current:
-		case r == t.stable && (r.asked != want || r.running != want || !r.acknowledged()):
+		case r == t.stable && !v.dynamic && (r.asked != want || r.running != want || !r.acknowledged()):
 			return fmt.Sprintf("%s to be at %s", r.name(), podCount(want))
-		case r != t.stable && r.available > 0:
+		case r != t.stable && !v.routed && r.available > 0:
 			return fmt.Sprintf("the pods of %s to go", r.name())
 		}
 	}

@@ -1,21 +1,40 @@
 package rollout
 
 import (
+	"maps"
+	"slices"
+
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/router"
 )
 
 // unmanageable returns a field without which no pod can be placed safely and that this release does
 // not act on, or nil.
 func unmanageable(spec *v1alpha1.RolloutSpec) *field.Path {
-	switch {
-	case spec.WorkloadRef != nil:
+	if spec.WorkloadRef != nil {
 		return specPath.Child("workloadRef")
-	case spec.Strategy.BlueGreen != nil:
-		return blueGreenPath
-	case spec.Strategy.Canary.TrafficRouting != nil:
-		return canaryPath.Child("trafficRouting")
+	}
+	if spec.Strategy.Canary == nil || spec.Strategy.Canary.TrafficRouting == nil {
+		return nil
+	}
+	switch routing := spec.Strategy.Canary.TrafficRouting; {
+	case routing.ALB != nil:
+		return routingPath.Child("alb")
+	case routing.SMI != nil:
+		return routingPath.Child("smi")
+	case routing.Ambassador != nil:
+		return routingPath.Child("ambassador")
+	case routing.AppMesh != nil:
+		return routingPath.Child("appMesh")
+	case routing.Apisix != nil:
+		return routingPath.Child("apisix")
+	}
+	for _, name := range slices.Sorted(maps.Keys(spec.Strategy.Canary.TrafficRouting.Plugins)) {
+		if name != router.GatewayAPI {
+			return routingPath.Child("plugins").Key(name)
+		}
 	}
 	return nil
 }
@@ -23,19 +42,23 @@ func unmanageable(spec *v1alpha1.RolloutSpec) *field.Path {
 // unsupported lists the other fields that this release does not act on, each with what happens instead.
 func unsupported(spec *v1alpha1.RolloutSpec) []string {
 	var out []string
-	if spec.DisruptionBudget != nil {
-		out = append(out, "spec.disruptionBudget: no PodDisruptionBudget is created")
+	note := func(set bool, path *field.Path, instead string) {
+		if set {
+			out = append(out, path.String()+": "+instead)
+		}
 	}
-	if spec.Analysis != nil {
-		out = append(out, "spec.analysis: no AnalysisRun is cleaned up")
+	note(spec.Analysis != nil, specPath.Child("analysis"), "no AnalysisRun is cleaned up")
+	if blueGreen := spec.Strategy.BlueGreen; blueGreen != nil {
+		const instead = "nothing is measured, so a release waits there for a full promotion"
+		note(blueGreen.PrePromotionAnalysis != nil, blueGreenPath.Child("prePromotionAnalysis"), instead)
+		note(blueGreen.PostPromotionAnalysis != nil, blueGreenPath.Child("postPromotionAnalysis"), instead)
+		return out
 	}
 	canary := spec.Strategy.Canary
-	if canary.Analysis != nil {
-		out = append(out, canaryPath.Child("analysis").String()+": nothing is measured, so from its starting step on a release moves only when promoted by hand")
-	}
+	note(canary.Analysis != nil, canaryPath.Child("analysis"), "nothing is measured, so from its starting step on a release moves only when promoted by hand")
 	for i := range canary.Steps {
 		if kind := unsupportedGate(&canary.Steps[i]); kind != "" {
-			out = append(out, canaryPath.Child("steps").Index(i).Child(kind).String()+": the step is not run, and waits to be promoted by hand")
+			note(true, canaryPath.Child("steps").Index(i).Child(kind), "the step is not run, and waits to be promoted by hand")
 		}
 	}
 	return out

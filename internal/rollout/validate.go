@@ -13,6 +13,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/router"
 )
 
 var (
@@ -44,16 +45,22 @@ func Validate(spec *v1alpha1.RolloutSpec) field.ErrorList {
 			fmt.Sprintf("must be greater than minReadySeconds (%d)", spec.MinReadySeconds)))
 	}
 
+	errs = append(errs, validateDisruptionBudget(spec.DisruptionBudget)...)
+
 	switch canary, blueGreen := spec.Strategy.Canary, spec.Strategy.BlueGreen; {
 	case canary == nil && blueGreen == nil:
-		return append(errs, field.Required(strategyPath, "set canary or blueGreen"))
+		errs = append(errs, field.Required(strategyPath, "set canary or blueGreen"))
 	case canary != nil && blueGreen != nil:
-		return append(errs, field.Forbidden(strategyPath, "set canary or blueGreen, not both"))
+		errs = append(errs, field.Forbidden(strategyPath, "set canary or blueGreen, not both"))
 	case canary != nil:
-		return append(errs, validateCanary(canary)...)
+		errs = append(errs, validateCanary(canary)...)
 	default:
-		return append(errs, validateBlueGreen(spec)...)
+		errs = append(errs, validateBlueGreen(spec)...)
 	}
+	if len(errs) > 0 {
+		return errs
+	}
+	return validateSurge(spec)
 }
 
 func validateSelector(spec *v1alpha1.RolloutSpec) field.ErrorList {
@@ -91,6 +98,8 @@ func validateCanary(canary *v1alpha1.CanaryStrategy) field.ErrorList {
 		if canary.DynamicStableScale {
 			errs = append(errs, needsRouter(canaryPath.Child("dynamicStableScale")))
 		}
+	} else {
+		errs = append(errs, validateRouting(canary)...)
 	}
 	for i := range canary.Steps {
 		errs = append(errs, validateStep(canary, &canary.Steps[i], canaryPath.Child("steps").Index(i))...)
@@ -115,7 +124,7 @@ func validateStep(canary *v1alpha1.CanaryStrategy, step *v1alpha1.CanaryStep, pa
 	if count(step.SetWeight != nil, step.Pause != nil, step.Experiment != nil, step.Analysis != nil) > 1 {
 		errs = append(errs, field.Forbidden(path, "setWeight, pause, experiment and analysis each need a step of their own"))
 	}
-	if limit := maxWeight(canary); step.SetWeight != nil && (*step.SetWeight < 0 || int(*step.SetWeight) > limit) {
+	if limit := router.MaxWeight(canary); step.SetWeight != nil && (*step.SetWeight < 0 || int(*step.SetWeight) > limit) {
 		errs = append(errs, field.Invalid(path.Child("setWeight"), *step.SetWeight, fmt.Sprintf("must be between 0 and %d", limit)))
 	}
 	if step.Pause != nil && step.Pause.Duration != nil {
@@ -151,7 +160,9 @@ func count(flags ...bool) int {
 func validateBlueGreen(spec *v1alpha1.RolloutSpec) field.ErrorList {
 	var errs field.ErrorList
 	blueGreen := spec.Strategy.BlueGreen
-	if blueGreen.ActiveService == blueGreen.PreviewService {
+	if blueGreen.ActiveService == "" {
+		errs = append(errs, field.Required(blueGreenPath.Child("activeService"), "name the Service that carries the traffic"))
+	} else if blueGreen.ActiveService == blueGreen.PreviewService {
 		errs = append(errs, field.Invalid(blueGreenPath.Child("previewService"), blueGreen.PreviewService, "must differ from activeService"))
 	}
 	history := ptr.Deref(spec.RevisionHistoryLimit, 10)

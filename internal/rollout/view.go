@@ -6,6 +6,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
@@ -25,6 +26,8 @@ type view struct {
 	nameTaken bool
 
 	services []*corev1.Service
+	budgets  []*policyv1.PodDisruptionBudget
+	traffic
 
 	podDepth PodDepth
 	// strays are the pods of ReplicaSets that have been deleted.
@@ -34,7 +37,7 @@ type view struct {
 // observe builds the view, or says what the Snapshot lacks for it.
 func observe(s Snapshot, now time.Time) (*view, *Need) {
 	ro := s.Rollout
-	v := &view{spec: resolve(&ro.Spec), ro: ro, now: now, services: s.Services, podDepth: s.PodDepth}
+	v := &view{spec: resolve(&ro.Spec), ro: ro, now: now, services: s.Services, budgets: s.Budgets, podDepth: s.PodDepth}
 	for _, rs := range s.ReplicaSets {
 		if controlledBy(rs, ro) {
 			v.revisions = append(v.revisions, newRevision(rs))
@@ -58,6 +61,12 @@ func observe(s Snapshot, now time.Time) (*view, *Need) {
 	}
 	if s.PodDepth != NoPods {
 		v.sortPods(s.Pods)
+	}
+	if v.traffic = observeTraffic(s, v.spec); v.main != nil {
+		for _, r := range v.revisions {
+			r.exposure, r.drainedAt = v.storedExposure(r)
+			r.exposure = r.exposure.raised(v, r, v.lanes())
+		}
 	}
 	return v, nil
 }

@@ -14,10 +14,6 @@ import (
 
 // Warnings lists the values of a valid spec that are unlikely to do what their author meant.
 func Warnings(spec *v1alpha1.RolloutSpec) []string {
-	canary := spec.Strategy.Canary
-	if canary == nil {
-		return nil
-	}
 	var out []string
 	warn := func(path *field.Path, format string, args ...any) {
 		out = append(out, path.String()+": "+fmt.Sprintf(format, args...))
@@ -38,6 +34,25 @@ func Warnings(spec *v1alpha1.RolloutSpec) []string {
 		}
 	}
 
+	if spec.PodReplacementPolicy == v1alpha1.TerminationComplete && !resolve(spec).capped {
+		warn(specPath.Child("podReplacementPolicy"), "has no effect without a ceiling, which only a canary without a router, or with enforceMaxSurge, has")
+	}
+	if blueGreen := spec.Strategy.BlueGreen; blueGreen != nil {
+		amount(blueGreenPath.Child("maxUnavailable"), blueGreen.MaxUnavailable)
+		metadata(blueGreenPath.Child("previewMetadata"), blueGreen.PreviewMetadata)
+		metadata(blueGreenPath.Child("activeMetadata"), blueGreen.ActiveMetadata)
+		return out
+	}
+
+	canary := spec.Strategy.Canary
+	for i, step := range canary.Steps {
+		if scale := step.SetCanaryScale; scale != nil && scale.MinReplicas != nil && (scale.Weight == nil || scale.Replicas != nil) {
+			warn(canaryPath.Child("steps").Index(i).Child("setCanaryScale", "minReplicas"), "has no effect except under weight")
+		}
+	}
+	if routing := canary.TrafficRouting; routing != nil && routing.Nginx == nil && routing.Istio == nil && routing.Traefik == nil && len(routing.Plugins) == 0 {
+		warn(routingPath, "names no router, so traffic follows the pods")
+	}
 	amount(canaryPath.Child("maxSurge"), canary.MaxSurge)
 	amount(canaryPath.Child("maxUnavailable"), canary.MaxUnavailable)
 	metadata(canaryPath.Child("canaryMetadata"), canary.CanaryMetadata)

@@ -7,6 +7,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -31,6 +32,14 @@ func (c *Cluster) current(object rollout.Object) metav1.Object {
 	case *corev1.Service:
 		if service, ok := named(c.stored.services, object.GetName()); ok {
 			return service
+		}
+	case *route:
+		if r, ok := named(c.stored.routes, object.GetName()); ok {
+			return r
+		}
+	case *policyv1.PodDisruptionBudget:
+		if budget, ok := named(c.stored.budgets, object.GetName()); ok {
+			return budget
 		}
 	case *corev1.Pod:
 		if p := c.podNamed(object.GetName()); p != nil {
@@ -59,6 +68,14 @@ func (c *Cluster) write(action rollout.Action, version string) error {
 		c.writeReplicaSet(action.Verb, object)
 	case *corev1.Service:
 		c.putService(object)
+	case *route:
+		c.putRoute(object)
+	case *policyv1.PodDisruptionBudget:
+		if action.Verb == rollout.Delete {
+			c.deleteBudget(object.Name)
+		} else {
+			c.ApplyBudget(object)
+		}
 	case *corev1.Pod:
 		return c.writePod(action.Verb, object)
 	default:
@@ -103,7 +120,7 @@ func (c *Cluster) writePod(verb rollout.Verb, object *corev1.Pod) error {
 	case verb == rollout.Update:
 		p.meta.Labels, p.meta.Annotations = object.Labels, object.Annotations
 		c.version(&p.meta)
-	case c.evictionsRefused && p.ready():
+	case c.evictionsRefused && p.ready(), !c.mayEvict(p):
 		return errEvictionRefused
 	case verb == rollout.Evict:
 		c.terminate(p)

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
+	"github.com/outrigger-cd/outrigger/internal/router"
 )
 
 // Violation is a broken guarantee.
@@ -33,8 +33,10 @@ type checker struct {
 	aborted string
 	// unseenRelease means that the status is not yet about the spec's template and steps.
 	unseenRelease bool
-	losses        []loss
-	extremes      Extremes
+	// approved holds the hashes that a user has promoted, or that have been stable.
+	approved []string
+	losses   []loss
+	extremes Extremes
 
 	pass passStart
 }
@@ -48,14 +50,22 @@ type loss struct {
 // passStart is the truth at the start of a pass.
 type passStart struct {
 	limits
+	spec *v1alpha1.RolloutSpec
+	// status follows the pass's own write, and no user's.
+	status      *v1alpha1.RolloutStatus
 	aborted     string
+	approved    bool
 	live        map[string]int
 	terminating int
+	// wasOpen means that a lane selected every pod, so that no share was known. disturbed means that a
+	// route or a Service has been reverted since.
+	wasOpen, disturbed bool
 }
 
 type limits struct {
 	replicas, ceiling, floor int
-	waitForExit              bool
+	capped, waitForExit      bool
+	maxWeight, minPods       int
 }
 
 func limitsOf(spec *v1alpha1.RolloutSpec) limits {
@@ -69,11 +79,20 @@ func limitsOf(spec *v1alpha1.RolloutSpec) limits {
 		return max(n, 0)
 	}
 	canary := ptr.Deref(spec.Strategy.Canary, v1alpha1.CanaryStrategy{})
+	if blueGreen := spec.Strategy.BlueGreen; blueGreen != nil {
+		canary.MaxUnavailable = blueGreen.MaxUnavailable
+	}
 	surge, unavailable := scaled(canary.MaxSurge, true), scaled(canary.MaxUnavailable, false)
 	if surge+unavailable == 0 {
 		unavailable = 1
 	}
-	return limits{replicas, replicas + surge, replicas - unavailable, spec.PodReplacementPolicy == v1alpha1.TerminationComplete}
+	l := limits{replicas: replicas, ceiling: replicas + surge, floor: replicas - unavailable, maxWeight: router.MaxWeight(&canary)}
+	l.capped = spec.Strategy.Canary != nil && (canary.TrafficRouting == nil || canary.EnforceMaxSurge)
+	l.waitForExit = spec.PodReplacementPolicy == v1alpha1.TerminationComplete
+	if canary.TrafficRouting != nil {
+		l.minPods = int(ptr.Deref(canary.MinPodsPerReplicaSet, 0))
+	}
+	return l
 }
 
 func (k *checker) fail(c *Cluster, guarantee, detail string) {
@@ -84,7 +103,13 @@ func (k *checker) fail(c *Cluster, guarantee, detail string) {
 
 func (k *checker) beginPass(c *Cluster) {
 	k.losses = slices.DeleteFunc(k.losses, func(l loss) bool { return l.reported })
-	k.pass = passStart{limits: limitsOf(&c.stored.rollout.Spec), aborted: k.aborted, live: map[string]int{}}
+	ro := c.stored.rollout
+	k.pass = passStart{limits: limitsOf(&ro.Spec), spec: &ro.Spec, aborted: k.aborted, live: map[string]int{}}
+	k.follow(c, &ro.Status)
+	k.pass.wasOpen = slices.ContainsFunc(c.stored.services, func(s *corev1.Service) bool {
+		lanes := laneServices(&ro.Spec)
+		return slices.Contains(lanes[:], s.Name) && s.Spec.Selector[v1alpha1.HashLabel] == ""
+	}) || slices.ContainsFunc(c.stored.routes, func(r *route) bool { return r.Subsets != nil && slices.Contains(r.Subsets[:], "") })
 	for _, p := range c.pods {
 		if p.terminating() {
 			k.pass.terminating++
@@ -92,6 +117,21 @@ func (k *checker) beginPass(c *Cluster) {
 			k.pass.live[p.owner]++
 		}
 	}
+}
+
+func (k *checker) follow(c *Cluster, status *v1alpha1.RolloutStatus) {
+	if !slices.Contains(k.approved, status.StableRS) {
+		k.approved = append(k.approved, status.StableRS)
+	}
+	// The way back needs no approval within the rollback window, or while the pods are still kept.
+	current, stable := c.stored.replicaSet(status.CurrentPodHash), c.stored.replicaSet(status.StableRS)
+	rollback := slices.Index(c.stored.replicaSets, current) < slices.Index(c.stored.replicaSets, stable) &&
+		(k.pass.spec.RollbackWindow != nil || current.Annotations[v1alpha1.ScaleDownDeadlineAnnotation] != "")
+	k.pass.status, k.pass.approved = status, rollback || slices.Contains(k.approved, status.CurrentPodHash)
+}
+
+func (k *checker) approve(c *Cluster) {
+	k.approved = append(k.approved, c.stored.rollout.Status.CurrentPodHash)
 }
 
 func (k *checker) noteLoss(p *pod) { k.losses = append(k.losses, loss{pod: p}) }
@@ -118,15 +158,17 @@ func (k *checker) beforeWrite(c *Cluster, action rollout.Action) func() {
 	before, footprint, kept := c.stored, k.footprint(c), c.keptPods()
 	return func() {
 		what := fmt.Sprintf("%s %s (%s)", action.Verb, action.Object.GetName(), action.Why)
-		if after := k.footprint(c); after > footprint && after > k.pass.ceiling {
+		if after := k.footprint(c); k.pass.capped && after > footprint && after > k.pass.ceiling {
 			k.fail(c, "G1", fmt.Sprintf("%s makes %d pods, and the ceiling is %d", what, after, k.pass.ceiling))
 		}
 		k.checkAvailability(c, action, kept, what)
+		k.checkTraffic(c, action, before, kept, what)
 		k.checkAbort(c, before, what)
 		if action.Before != nil && equality.Semantic.DeepEqual(action.Before, action.Object) {
 			k.fail(c, "G9", what+" changes nothing")
 		}
 		if s := &c.stored.rollout.Status; action.Verb == rollout.UpdateStatus {
+			k.follow(c, s)
 			k.unseenRelease = k.unseenRelease && (s.ObservedGeneration != strconv.FormatInt(c.stored.rollout.Generation, 10) || isHalted(s))
 			if problem := contradiction(c.stored.rollout); problem != "" {
 				k.fail(c, "The status", problem)
@@ -169,7 +211,7 @@ func (k *checker) checkAvailability(c *Cluster, action rollout.Action, before []
 		return p.reportedAvailable && !slices.Contains(after, p) && !slices.ContainsFunc(k.losses, func(l loss) bool { return l.pod == p })
 	})
 	floor := k.pass.floor
-	if _, eviction := action.Object.(*corev1.Pod); eviction || strings.Contains(action.Why, "restart:") {
+	if _, eviction := action.Object.(*corev1.Pod); eviction || strings.Contains(action.Why, "once it has exited") {
 		floor = min(floor, k.pass.replicas-1)
 	}
 	if costly && len(after) < len(before) && len(after)+len(k.losses) < floor {
@@ -181,43 +223,10 @@ func (k *checker) checkAbort(c *Cluster, before state, what string) {
 	if k.pass.aborted == "" {
 		return
 	}
-	size := func(s state) int32 {
-		i := slices.IndexFunc(s.replicaSets, func(rs *appsv1.ReplicaSet) bool { return rs.Labels[v1alpha1.HashLabel] == k.pass.aborted })
-		if i < 0 {
-			return 0
-		}
-		return *s.replicaSets[i].Spec.Replicas
-	}
-	if size(c.stored) > size(before) {
+	if *c.stored.replicaSet(k.pass.aborted).Spec.Replicas > *before.replicaSet(k.pass.aborted).Spec.Replicas {
 		k.fail(c, "G5", what+" grows the aborted revision")
 	}
 	if s := &c.stored.rollout.Status; k.aborted != "" && (!s.Abort || s.StableRS == k.aborted) {
 		k.fail(c, "G5", what+" loses the abort")
 	}
 }
-
-// Extremes are the true highs and lows of the pod counts.
-type Extremes struct {
-	// Peak leaves out terminating pods, and PeakWithTerminating does not.
-	Peak, PeakWithTerminating, LowestAvailable int
-}
-
-func (c *Cluster) counts() Extremes {
-	now := Extremes{PeakWithTerminating: len(c.pods)}
-	for _, p := range c.pods {
-		now.Peak += int(one(!p.terminating()))
-		now.LowestAvailable += int(one(c.available(p)))
-	}
-	return now
-}
-
-func (k *checker) measure(c *Cluster) {
-	now, was := c.counts(), k.extremes
-	k.extremes = Extremes{max(was.Peak, now.Peak), max(was.PeakWithTerminating, now.PeakWithTerminating), min(was.LowestAvailable, now.LowestAvailable)}
-}
-
-// Extremes covers the time since ResetExtremes.
-func (c *Cluster) Extremes() Extremes { return c.checker.extremes }
-
-// ResetExtremes starts measuring again from the pods that exist now.
-func (c *Cluster) ResetExtremes() { c.checker.extremes = c.counts() }

@@ -1,5 +1,5 @@
 // Package sim is a cluster in memory for one Rollout. It plays the API server, the ReplicaSet controller,
-// the pods and the user against rollout.Decide in virtual time, and checks the guarantees at every write.
+// the pods, the routers and the user against rollout.Decide in virtual time, and checks the guarantees at every write.
 //
 // Each actor takes one step at a time, so that a test can put them in any order; Run plays them fairly.
 // Stored objects are never changed in place, which makes an old state as cheap to keep as a new one.
@@ -12,6 +12,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -23,6 +24,9 @@ import (
 type Options struct {
 	// PodStart is the time from a pod's creation until it is ready, and PodStop from its deletion until it is gone.
 	PodStart, PodStop time.Duration
+	// RouterLag is the time from a change to a route or a Service until traffic follows it. A router that
+	// confirms changes takes ConfirmLag to do so first.
+	RouterLag, ConfirmLag time.Duration
 	// OnWrite, if set, is told of each write of the controller's that succeeds.
 	OnWrite func(rollout.Action)
 	// Decide stands in for rollout.Decide, to show that the checks notice a faulty one.
@@ -49,6 +53,7 @@ type Cluster struct {
 	// admission, if set, is the API server's objection to every new ReplicaSet.
 	admission *rollout.Admission
 
+	proxy      proxy
 	controller controller
 	checker    checker
 }
@@ -58,6 +63,8 @@ type state struct {
 	rollout     *v1alpha1.Rollout
 	replicaSets []*appsv1.ReplicaSet
 	services    []*corev1.Service
+	routes      []*route
+	budgets     []*policyv1.PodDisruptionBudget
 }
 
 // New returns an empty cluster.
@@ -119,6 +126,22 @@ func (c *Cluster) putService(service *corev1.Service) {
 	c.version(service)
 	next := c.stored
 	next.services = replaced(next.services, service)
+	c.publish(next)
+	c.notifyProxy(service)
+}
+
+func (c *Cluster) putRoute(r *route) {
+	if stored, ok := named(c.stored.routes, r.Name); ok {
+		r.UID, r.Generation, r.Confirmed = stored.UID, stored.Generation+1, stored.Confirmed
+	}
+	c.storeRoute(r)
+	c.notifyProxy(r)
+}
+
+func (c *Cluster) storeRoute(r *route) {
+	c.version(r)
+	next := c.stored
+	next.routes = replaced(next.routes, r)
 	c.publish(next)
 }
 

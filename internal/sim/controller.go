@@ -81,7 +81,7 @@ func (c *Cluster) stepController() bool {
 }
 
 func (c *Cluster) snapshot(from state) rollout.Snapshot {
-	return rollout.Snapshot{Rollout: from.rollout, ReplicaSets: from.replicaSets, Services: from.services}
+	return rollout.Snapshot{Rollout: from.rollout, ReplicaSets: from.replicaSets, Services: from.services, Routers: routersOf(from), Budgets: from.budgets}
 }
 
 func (c *Cluster) decide(from state) rollout.Plan {

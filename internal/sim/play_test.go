@@ -1,14 +1,18 @@
 package sim
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"time"
 
-	"sigs.k8s.io/yaml"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
@@ -24,14 +28,17 @@ func play(s story, decide decider) error {
 		now := c.now
 		log = append(log, func() string { return now.Format("04:05.0 ") + text() })
 	}
-	c = New(Options{PodStart: s.PodStart, PodStop: s.PodStop, Decide: decide, OnWrite: func(a rollout.Action) {
+	// The proxies are as late as the drain allows.
+	drain := time.Duration(ptr.Deref(ptr.Deref(s.Spec.Strategy.Canary, v1alpha1.CanaryStrategy{}).DrainSeconds, 5)) * time.Second
+	c = New(Options{PodStart: s.PodStart, PodStop: s.PodStop, RouterLag: drain, ConfirmLag: s.ConfirmLag, Decide: decide, OnWrite: func(a rollout.Action) {
 		note(func() string { return describe(a) })
 	}})
 	err := s.run(c, note)
 	if err == nil {
 		return nil
 	}
-	spec, _ := yaml.Marshal(s.Spec)
+	s.Spec.Selector, s.Spec.Template = nil, corev1.PodTemplateSpec{}
+	spec, _ := json.Marshal(s.Spec)
 	var b strings.Builder
 	for _, line := range log {
 		if text := line(); !strings.HasSuffix(text, " ") {
@@ -95,6 +102,11 @@ func shuffle(c *Cluster, r *rand.Rand, turns int) {
 		},
 		func() { c.deliver(r.IntN(1+2*len(c.controller.undelivered)), watchAll) },
 		func() { c.deliver(r.IntN(1+len(c.controller.undelivered)), watched(1+r.IntN(int(watchAll)))) },
+		func() {
+			if n := len(c.proxy.pending); n > 0 && r.IntN(4) == 0 {
+				c.advance(r.IntN(n))
+			}
+		},
 		func() { c.now = c.now.Add(time.Duration(r.IntN(1500)) * time.Millisecond) },
 	}
 	odds := []func(){c.dropPlan}
@@ -103,13 +115,20 @@ func shuffle(c *Cluster, r *rand.Rand, turns int) {
 	}
 	for range turns {
 		odds[r.IntN(len(odds))]()
+		c.runProxy()
 	}
 }
 
 // finish mends everything and promotes through the pauses, as a patient user would.
 func finish(c *Cluster) error {
 	c.Mend()
-	c.Edit(func(spec *v1alpha1.RolloutSpec) { spec.Paused = false })
+	c.Edit(func(spec *v1alpha1.RolloutSpec) {
+		spec.Paused = false
+		// Scaling or a new step may have made the ceiling too low.
+		for len(rollout.Validate(spec)) > 0 {
+			spec.Strategy.Canary.MaxSurge = new(intstr.FromInt(rollout.BudgetOf(spec).MaxSurge + 1))
+		}
+	})
 	for range 2 + len(stepsOf(c.Rollout())) {
 		if err := c.Settle(time.Minute, time.Hour); err != nil {
 			return err
@@ -125,14 +144,21 @@ func finish(c *Cluster) error {
 func checkExtremes(c *Cluster, s story) error {
 	l, e := limitsOf(&s.Spec), c.Extremes()
 	floor, peak := l.floor, e.Peak
+	// Where nothing relaxes the rule, no pod ever gets more than its usual load.
+	canary := ptr.Deref(s.Spec.Strategy.Canary, v1alpha1.CanaryStrategy{})
+	strict := l.floor == l.replicas && canary.ReplicaProgressThreshold == nil &&
+		!slices.ContainsFunc(canary.Steps, func(step v1alpha1.CanaryStep) bool { return step.SetCanaryScale != nil })
 	if slices.ContainsFunc(s.Beats, func(b beat) bool { return b.Kind == "restart" }) {
+		strict = false
 		floor = min(floor, l.replicas-1)
 	}
 	if l.waitForExit {
 		peak = e.PeakWithTerminating
 	}
 	switch {
-	case peak > l.ceiling:
+	case math.IsInf(e.WorstLoad, 1), strict && e.WorstLoad > 1:
+		return &Violation{"G3", fmt.Sprintf("a pod had %.2f times its usual load", e.WorstLoad)}
+	case l.capped && peak > max(l.ceiling, limitsOf(&c.Rollout().Spec).ceiling):
 		return &Violation{"G1", fmt.Sprintf("there were %d pods, and the ceiling is %d", peak, l.ceiling)}
 	case e.LowestAvailable < floor:
 		return &Violation{"G2", fmt.Sprintf("only %d pods were available, and the floor is %d", e.LowestAvailable, floor)}
@@ -163,9 +189,18 @@ func checkOutcome(c *Cluster) error {
 		}
 	}
 	for _, service := range c.stored.services {
-		if hash := service.Spec.Selector[v1alpha1.HashLabel]; hash != status.StableRS && replicas > 0 {
+		idle := service.Name == "preview" || service.Name == [2]string{"pong", "ping"}[canaryLane(ro)]
+		if hash := service.Spec.Selector[v1alpha1.HashLabel]; hash != status.StableRS && !idle {
 			return fmt.Errorf("it ended with Service %s selecting %q", service.Name, hash)
 		}
+	}
+	for _, r := range c.proxy.routes {
+		if r.Weights[canaryLane(ro)] != 0 || len(r.Managed) > 0 {
+			return &Violation{"G5", "it ended with the route " + r.String()}
+		}
+	}
+	if want := int(one(ro.Spec.DisruptionBudget != nil && replicas > 0)); len(c.stored.budgets) != want {
+		return fmt.Errorf("it ended with %d disruption budgets", len(c.stored.budgets))
 	}
 	return nil
 }

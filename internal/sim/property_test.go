@@ -28,7 +28,9 @@ func TestMain(m *testing.M) {
 }
 
 var strategies = map[string]*rapid.Generator[v1alpha1.RolloutSpec]{
-	"canary": basicCanaries,
+	"canary":     basicCanaries,
+	"routed":     routedCanaries,
+	"blue-green": blueGreens,
 }
 
 func TestGuaranteesHoldInAnyOrder(t *testing.T) {

@@ -35,7 +35,7 @@ func (c *Cluster) runUntil(end func() time.Time) error {
 				return fmt.Errorf("no rest after %d steps at one moment, and waiting for %s", steps, c.Waiting())
 			}
 		}
-		next := earlier(c.nextPodEvent(), c.controller.wakeAt)
+		next := earlier(earlier(c.nextPodEvent(), c.nextProxyEvent()), c.controller.wakeAt)
 		if next.IsZero() || next.After(end()) {
 			c.now = end()
 			return c.checker.err
@@ -47,6 +47,9 @@ func (c *Cluster) runUntil(end func() time.Time) error {
 // step lets the first actor that has anything to do take a turn. A plan is finished before the world
 // reacts, and the world comes to rest before the next, which keeps a transcript short.
 func (c *Cluster) step() bool {
+	if c.runProxy() {
+		return true
+	}
 	if len(c.controller.actions) > 0 {
 		return c.stepController()
 	}

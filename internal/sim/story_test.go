@@ -1,7 +1,9 @@
 package sim
 
 import (
+	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -9,12 +11,15 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/rollout"
+	"github.com/outrigger-cd/outrigger/internal/router"
 )
 
 // story is one random run: a Rollout, and what is done to it.
 type story struct {
 	Spec              v1alpha1.RolloutSpec
 	PodStart, PodStop time.Duration
+	ConfirmLag        time.Duration
 	Beats             []beat
 }
 
@@ -45,10 +50,11 @@ func stories(spec *rapid.Generator[v1alpha1.RolloutSpec], kinds []string) *rapid
 	return rapid.Custom(func(t *rapid.T) story {
 		first := beat{Kind: "image", N: 1, Turns: rapid.IntRange(0, 200).Draw(t, "turns"), Seed: rapid.Uint64().Draw(t, "seed")}
 		return story{
-			Spec:     spec.Draw(t, "spec"),
-			PodStart: timing.Draw(t, "start"),
-			PodStop:  timing.Draw(t, "stop"),
-			Beats:    append([]beat{first}, rapid.SliceOfN(beats, 3, 14).Draw(t, "beats")...),
+			Spec:       spec.Draw(t, "spec"),
+			PodStart:   timing.Draw(t, "start"),
+			PodStop:    timing.Draw(t, "stop"),
+			ConfirmLag: rapid.SampledFrom([]time.Duration{0, time.Second, 12 * time.Second}).Draw(t, "confirm"),
+			Beats:      append([]beat{first}, rapid.SliceOfN(beats, 3, 14).Draw(t, "beats")...),
 		}
 	})
 }
@@ -71,6 +77,7 @@ func commonSpec(t *rapid.T) v1alpha1.RolloutSpec {
 	spec.ProgressDeadlineSeconds = maybe[int32](t, "deadline", 20)
 	spec.ProgressDeadlineAbort = flip(t, "deadlineAbort")
 	spec.RollbackWindow = maybe(t, "window", v1alpha1.RollbackWindowSpec{Revisions: 2})
+	spec.DisruptionBudget = maybe(t, "budget", v1alpha1.DisruptionBudget{MaxUnavailable: new(intstr.FromInt32(1))})
 	if flip(t, "waitForExit") {
 		spec.PodReplacementPolicy = v1alpha1.TerminationComplete
 	}
@@ -112,6 +119,73 @@ var basicCanaries = rapid.Custom(func(t *rapid.T) v1alpha1.RolloutSpec {
 	return spec
 })
 
+var routedCanaries = rapid.Custom(func(t *rapid.T) v1alpha1.RolloutSpec {
+	spec, canary := commonSpec(t), drawCanary(t)
+	spec.Strategy.Canary = canary
+	gateway := map[string]json.RawMessage{router.GatewayAPI: json.RawMessage("{}")}
+	canary.StableService, canary.CanaryService = "stable", "canary"
+	switch rapid.IntRange(0, 4).Draw(t, "router") {
+	case 0:
+		canary.TrafficRouting = &v1alpha1.RolloutTrafficRouting{Plugins: gateway}
+	case 1:
+		canary.TrafficRouting = &v1alpha1.RolloutTrafficRouting{Plugins: gateway, Nginx: &v1alpha1.NginxTrafficRouting{}, MaxTrafficWeight: maybe[int32](t, "max", 120)}
+	case 2:
+		canary.TrafficRouting = &v1alpha1.RolloutTrafficRouting{Istio: &v1alpha1.IstioTrafficRouting{}}
+	case 3:
+		canary.TrafficRouting = &v1alpha1.RolloutTrafficRouting{Istio: &v1alpha1.IstioTrafficRouting{DestinationRule: &v1alpha1.IstioDestinationRule{}}}
+		if flip(t, "subsetsOnly") {
+			canary.StableService, canary.CanaryService = "", ""
+		}
+	case 4:
+		canary.TrafficRouting = &v1alpha1.RolloutTrafficRouting{Plugins: gateway}
+		canary.StableService, canary.CanaryService, canary.PingPong = "", "", &v1alpha1.PingPongSpec{PingService: "ping", PongService: "pong"}
+	}
+	canary.TrafficRouting.ManagedRoutes = []v1alpha1.ManagedRoute{{Name: "testers"}}
+	canary.DynamicStableScale = flip(t, "dynamic")
+	canary.MinPodsPerReplicaSet = maybe[int32](t, "minPods", 2, 3)
+	canary.DrainSeconds = maybe[int32](t, "drain", 0, 2)
+	canary.AbortScaleDownDelaySeconds = maybe[int32](t, "abortDelay", 8)
+	canary.ScaleDownDelayRevisionLimit = maybe[int32](t, "retain", 1)
+	if !canary.DynamicStableScale {
+		canary.ScaleDownDelaySeconds = maybe[int32](t, "delay", 0, 40)
+	}
+
+	header := v1alpha1.SetHeaderRoute{Name: "testers", Match: []v1alpha1.HeaderRoutingMatch{{HeaderName: "tester", HeaderValue: &v1alpha1.StringMatch{Exact: "yes"}}}}
+	for range rapid.IntRange(0, 2).Draw(t, "extraSteps") {
+		step := rapid.SampledFrom([]v1alpha1.CanaryStep{
+			{SetCanaryScale: &v1alpha1.SetCanaryScale{Replicas: new(int32(1))}},
+			{SetCanaryScale: &v1alpha1.SetCanaryScale{Weight: new(int32(30)), MinReplicas: new(int32(2))}},
+			{SetCanaryScale: &v1alpha1.SetCanaryScale{MatchTrafficWeight: true}},
+			{SetCanaryScale: &v1alpha1.SetCanaryScale{Replicas: new(int32(0))}},
+			{SetHeaderRoute: &header},
+		}).Draw(t, "step")
+		canary.Steps = slices.Insert(canary.Steps, rapid.IntRange(0, len(canary.Steps)).Draw(t, "at"), step)
+	}
+
+	// A ceiling gets the least surge that is valid, where it is most likely to get in the way.
+	canary.EnforceMaxSurge = rapid.IntRange(0, 2).Draw(t, "enforce") == 2
+	for surge := 1; len(rollout.Validate(&spec)) > 0 && surge < 30; surge++ {
+		canary.MaxSurge = new(intstr.FromInt(surge))
+	}
+	return spec
+})
+
+var blueGreens = rapid.Custom(func(t *rapid.T) v1alpha1.RolloutSpec {
+	spec := commonSpec(t)
+	spec.Strategy.BlueGreen = &v1alpha1.BlueGreenStrategy{
+		ActiveService:               "active",
+		PreviewService:              rapid.SampledFrom([]string{"", "preview"}).Draw(t, "preview"),
+		PreviewReplicaCount:         maybe[int32](t, "previewCount", 1, 0, 12),
+		AutoPromotionEnabled:        maybe(t, "auto", false),
+		AutoPromotionSeconds:        rapid.SampledFrom([]int32{0, 6}).Draw(t, "autoSeconds"),
+		MaxUnavailable:              maybe(t, "maxUnavailable", intstr.FromInt32(0), intstr.FromString("100%")),
+		ScaleDownDelaySeconds:       maybe[int32](t, "delay", 0, 40),
+		AbortScaleDownDelaySeconds:  maybe[int32](t, "abortDelay", 8),
+		ScaleDownDelayRevisionLimit: maybe[int32](t, "retain", 0),
+	}
+	return spec
+})
+
 func (b beat) perform(c *Cluster) {
 	image := fmt.Sprintf("v%d", 1+b.N%4)
 	switch b.Kind {
@@ -148,8 +222,10 @@ func (b beat) perform(c *Cluster) {
 	case "mend":
 		c.Mend()
 	case "revert":
-		if services := c.stored.services; len(services) > 0 {
+		if services := c.stored.services; len(services) > 0 && b.N%3 > 0 {
 			c.ApplyService(newService(services[b.N%len(services)].Name))
+		} else {
+			c.revertRoutes()
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/yaml"
 
@@ -59,6 +60,10 @@ func describe(a rollout.Action) string {
 		case a.Why == "annotations follow the Rollout":
 			return ""
 		}
+	case *route:
+		return fmt.Sprintf("route %s (%s)", after, a.Why)
+	case *policyv1.PodDisruptionBudget:
+		return fmt.Sprintf("%s the budget of %s (%s)", a.Verb, after.Name, a.Why)
 	case *corev1.Service:
 		return fmt.Sprintf("point %s at %s (%s)", after.Name, cmp.Or(after.Spec.Selector[v1alpha1.HashLabel], "all pods"), a.Why)
 	}
@@ -91,7 +96,16 @@ func summary(c *Cluster) string {
 	}
 	e := c.Extremes()
 	fmt.Fprintf(&b, " peak %d (%d with terminating), lowest available %d\n", e.Peak, e.PeakWithTerminating, e.LowestAvailable)
-	for _, kind := range []v1alpha1.RolloutConditionType{v1alpha1.RolloutHeld, v1alpha1.RolloutUnsupported, v1alpha1.RolloutSpecWarning} {
+	if shares := c.Shares(); len(shares) > 0 {
+		b.WriteString("   traffic:")
+		for _, rs := range c.ReplicaSets() {
+			if share := shares[hashOf(rs)]; share > 0 {
+				fmt.Fprintf(&b, " %s %d,", rs.Name, share)
+			}
+		}
+		fmt.Fprintf(&b, " worst load on a pod %.2f\n", e.WorstLoad)
+	}
+	for _, kind := range []v1alpha1.RolloutConditionType{v1alpha1.RolloutHeld, v1alpha1.RolloutUnprotected, v1alpha1.RolloutUnsupported, v1alpha1.RolloutSpecWarning} {
 		if condition := conditionOf(&ro.Status, kind); condition.Type != "" && !isHalted(&ro.Status) {
 			fmt.Fprintf(&b, "   %s, %s: %s\n", kind, condition.Reason, condition.Message)
 		}

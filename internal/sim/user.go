@@ -16,15 +16,29 @@ import (
 
 // The commands in this file write what kubectl and the Argo Rollouts plugin write.
 
-// Apply creates the Rollout, or replaces its spec.
+// Apply creates the Rollout, or replaces its spec. Each router that it names gets a route, with all
+// traffic on stable.
 func (c *Cluster) Apply(ro *v1alpha1.Rollout) {
 	if c.stored.rollout != nil {
 		c.Edit(func(spec *v1alpha1.RolloutSpec) { *spec = *ro.Spec.DeepCopy() })
-		return
+	} else {
+		created := &v1alpha1.Rollout{Spec: *ro.Spec.DeepCopy()}
+		created.Name, created.Namespace, created.Annotations = ro.Name, cmp.Or(ro.Namespace, corev1.NamespaceDefault), ro.Annotations
+		c.putRollout(created)
 	}
-	created := &v1alpha1.Rollout{Spec: *ro.Spec.DeepCopy()}
-	created.Name, created.Namespace, created.Annotations = ro.Name, cmp.Or(ro.Namespace, corev1.NamespaceDefault), ro.Annotations
-	c.putRollout(created)
+	for _, r := range routesOf(c.stored.rollout) {
+		if _, ok := named(c.stored.routes, r.Name); !ok {
+			c.putRoute(r)
+		}
+	}
+}
+
+// revertRoutes puts the routes back as their owner wrote them, as a sync from Git does.
+func (c *Cluster) revertRoutes() {
+	for _, r := range routesOf(c.stored.rollout) {
+		c.putRoute(r)
+	}
+	c.checker.pass.disturbed = true
 }
 
 // ApplyService creates a Service, or puts back the selector that its owner wrote.
@@ -34,6 +48,7 @@ func (c *Cluster) ApplyService(service *corev1.Service) {
 		next.ObjectMeta = stored.ObjectMeta
 	}
 	c.putService(next)
+	c.checker.pass.disturbed = true
 }
 
 // Edit changes the Rollout's spec.
@@ -61,6 +76,7 @@ func (c *Cluster) Promote() {
 		}
 		ro.Status.PauseConditions, ro.Spec.Paused = nil, false
 	})
+	c.checker.approve(c)
 }
 
 // PromoteFull skips all that is left of a release.
@@ -69,6 +85,7 @@ func (c *Cluster) PromoteFull() {
 		ro.Status.PromoteFull = ro.Status.CurrentPodHash != ro.Status.StableRS
 		ro.Spec.Paused = false
 	})
+	c.checker.approve(c)
 	c.checker.aborted = ""
 }
 

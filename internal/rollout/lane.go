@@ -1,0 +1,111 @@
+package rollout
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/router"
+)
+
+// lane is one way for traffic to reach pods: a Service or a subset, with the share that is sent to it.
+// A routed canary has two. Blue-green has one, its active Service, which always has everything.
+type lane struct {
+	// name stays with the lane when ping-pong swaps the roles.
+	name string
+	// service is nil if the lane is only a subset.
+	service *corev1.Service
+	// hashes are what its Service and its subset select. An empty one selects every pod.
+	hashes []string
+	// weight is the highest share that any router gives it.
+	weight int
+	// extra means that a header or mirror route uses it too.
+	extra bool
+}
+
+// selects reports whether the lane leads to this revision and no other.
+func (l *lane) selects(r *revision) bool {
+	return r != nil && !slices.ContainsFunc(l.hashes, func(hash string) bool { return hash != r.hash })
+}
+
+// reaches reports whether the lane leads to this revision by its hash.
+func (l *lane) reaches(r *revision) bool { return slices.Contains(l.hashes, r.hash) }
+
+// open reports whether the lane leads to every pod, as before the first switch or after a revert from Git.
+func (l *lane) open() bool { return slices.Contains(l.hashes, "") }
+
+// load is the share to keep pods for. Nobody knows how much a header route gets, but it needs a pod.
+func (l *lane) load() int { return max(l.weight, count(l.extra)) }
+
+// traffic is the lanes as observed. A canary without a router has none.
+type traffic struct {
+	// main is the lane of the stable revision, and trial that of the canary.
+	main, trial *lane
+	routers     []router.Router
+	states      []router.State
+}
+
+func (t traffic) lanes() []*lane {
+	return slices.DeleteFunc([]*lane{t.main, t.trial}, func(l *lane) bool { return l == nil })
+}
+
+// unconfirmed names a router whose proxies may not have its latest version, if there is one.
+func (t traffic) unconfirmed() string {
+	for _, state := range t.states {
+		if state.Split != nil && state.Split.Confirmation == router.Pending {
+			return state.Name
+		}
+	}
+	return ""
+}
+
+func observeTraffic(s Snapshot, spec spec) traffic {
+	newLane := func(name, service string) *lane {
+		l := &lane{name: name, service: findService(s.Services, service)}
+		if l.service != nil {
+			l.hashes = []string{l.service.Spec.Selector[v1alpha1.HashLabel]}
+		}
+		return l
+	}
+	if spec.blueGreen != nil {
+		active := newLane("active", spec.blueGreen.ActiveService)
+		active.weight = spec.maxWeight
+		return traffic{main: active}
+	}
+	if len(s.Routers) == 0 {
+		return traffic{}
+	}
+
+	stable, canary := router.Services(s.Rollout)
+	t := traffic{main: newLane("stable", stable), trial: newLane("canary", canary), routers: s.Routers}
+	if spec.pingPong {
+		t.main.name, t.trial.name = string(v1alpha1.PPPong), string(v1alpha1.PPPing)
+		if s.Rollout.Status.Canary.StablePingPong == v1alpha1.PPPing {
+			t.main.name, t.trial.name = t.trial.name, t.main.name
+		}
+	}
+	for _, r := range s.Routers {
+		state := r.State()
+		t.states = append(t.states, state)
+		if split := state.Split; split != nil {
+			t.main.weight, t.trial.weight = max(t.main.weight, split.Stable), max(t.trial.weight, split.Canary)
+			t.trial.extra = t.trial.extra || split.Extra
+		}
+		if subsets := state.Subsets; subsets != nil {
+			t.main.hashes, t.trial.hashes = append(t.main.hashes, subsets.Stable), append(t.trial.hashes, subsets.Canary)
+		}
+	}
+	return t
+}
+
+// shareOf is the traffic that the routers and selectors send to a revision, as they were read.
+func (v *view) shareOf(r *revision) int {
+	share := 0
+	for _, l := range v.lanes() {
+		if l.reaches(r) {
+			share += l.load()
+		}
+	}
+	return min(share, v.maxWeight)
+}

@@ -1,0 +1,132 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/router"
+)
+
+// route stands for the routing object of any router. Its arrays are indexed by lane: 0 is stableService
+// or pong, and 1 is canaryService or ping.
+type route struct {
+	metav1.TypeMeta
+	metav1.ObjectMeta
+
+	Weights [2]int
+	// Managed names the header and mirror routes, which go down the lane ManagedLane.
+	Managed     []string
+	ManagedLane int
+	// Subsets is set on an object that picks the lanes' pods and has no weights.
+	Subsets *[2]string
+
+	// Reports is whether its router confirms a generation, and Confirmed the last that it has.
+	Reports   bool
+	Confirmed int64
+}
+
+func (r *route) DeepCopyObject() runtime.Object { return r.copy() }
+
+func (r *route) copy() *route {
+	out := *r
+	out.Managed = slices.Clone(r.Managed)
+	if r.Subsets != nil {
+		out.Subsets = new(*r.Subsets)
+	}
+	return &out
+}
+
+// routesOf makes one route for each router that a Rollout names, as its owner would write it.
+func routesOf(ro *v1alpha1.Rollout) []*route {
+	canary := ro.Spec.Strategy.Canary
+	if canary == nil || canary.TrafficRouting == nil {
+		return nil
+	}
+	var routes []*route
+	add := func(wanted bool, name string, r route) {
+		if wanted {
+			r.Name, r.Namespace = name, ro.Namespace
+			routes = append(routes, &r)
+		}
+	}
+	routing, allStable := canary.TrafficRouting, [2]int{router.MaxWeight(canary), 0}
+	add(routing.Plugins[router.GatewayAPI] != nil, "gateway", route{Weights: allStable, Reports: true})
+	add(routing.Nginx != nil, "nginx", route{Weights: allStable})
+	add(routing.Traefik != nil, "traefik", route{Weights: allStable})
+	add(routing.Istio != nil, "istio", route{Weights: allStable})
+	add(routing.Istio != nil && routing.Istio.DestinationRule != nil, "subsets", route{Subsets: &[2]string{}})
+	return routes
+}
+
+// canaryLane is the index of the lane that has the canary's role.
+func canaryLane(ro *v1alpha1.Rollout) int {
+	if canary := ro.Spec.Strategy.Canary; canary != nil && router.UsesPingPong(canary) && ro.Status.Canary.StablePingPong == v1alpha1.PPPing {
+		return 0
+	}
+	return 1
+}
+
+// simRouter shows a route to Decide.
+type simRouter struct {
+	route             *route
+	canary, maxWeight int
+}
+
+func routersOf(s state) []router.Router {
+	var routers []router.Router
+	for _, wanted := range routesOf(s.rollout) {
+		if r, ok := named(s.routes, wanted.Name); ok {
+			routers = append(routers, simRouter{r, canaryLane(s.rollout), router.MaxWeight(s.rollout.Spec.Strategy.Canary)})
+		}
+	}
+	return routers
+}
+
+func (s simRouter) State() router.State {
+	r := s.route
+	if r.Subsets != nil {
+		return router.State{Name: r.Name, Subsets: &router.Subsets{Stable: r.Subsets[1-s.canary], Canary: r.Subsets[s.canary]}}
+	}
+	split := &router.Split{Stable: r.Weights[1-s.canary], Canary: r.Weights[s.canary], Extra: len(r.Managed) > 0 && r.ManagedLane == s.canary}
+	if r.Reports && r.Confirmed == r.Generation {
+		split.Confirmation = router.Confirmed
+	} else if r.Reports {
+		split.Confirmation = router.Pending
+	}
+	return router.State{Name: r.Name, Split: split}
+}
+
+func (s simRouter) Steer(want router.Want) *router.Change {
+	after := s.route.copy()
+	if after.Subsets != nil {
+		after.Subsets[1-s.canary], after.Subsets[s.canary] = want.Subsets.Stable, want.Subsets.Canary
+	} else {
+		after.Weights[1-s.canary], after.Weights[s.canary] = s.maxWeight-want.Weight, want.Weight
+		after.Managed, after.ManagedLane = nil, 0
+		for _, r := range want.Routes {
+			if after.ManagedLane = s.canary; r.Header != nil {
+				after.Managed = append(after.Managed, r.Header.Name)
+			} else {
+				after.Managed = append(after.Managed, r.Mirror.Name)
+			}
+		}
+	}
+	if after.String() == s.route.String() && after.ManagedLane == s.route.ManagedLane {
+		return nil
+	}
+	return &router.Change{Before: s.route, After: after}
+}
+
+func (r *route) String() string {
+	switch {
+	case r.Subsets != nil:
+		return fmt.Sprintf("%s %q/%q", r.Name, r.Subsets[0], r.Subsets[1])
+	case len(r.Managed) > 0:
+		return fmt.Sprintf("%s %d/%d with %v", r.Name, r.Weights[0], r.Weights[1], r.Managed)
+	}
+	return fmt.Sprintf("%s %d/%d", r.Name, r.Weights[0], r.Weights[1])
+}
