@@ -31,6 +31,8 @@ const (
 	// RelabelAnnotation says that the ReplicaSet's pods may still carry earlier ephemeral metadata.
 	// Its value is that metadata, as JSON.
 	RelabelAnnotation = KeyPrefix + "relabel"
+	// PausedAtAnnotation is the index of the pause step that is in force, when the next step is a pause too.
+	PausedAtAnnotation = KeyPrefix + "paused-at"
 	// ExposureAnnotation is the most traffic that may be reaching the ReplicaSet, as JSON.
 	ExposureAnnotation = KeyPrefix + "exposure"
 )

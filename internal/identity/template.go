@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 )
@@ -20,6 +21,15 @@ import (
 func Runs(rs *appsv1.ReplicaSet, template *corev1.PodTemplateSpec) bool {
 	injected := Ephemeral(rs, v1alpha1.EphemeralMetadataAnnotation)
 	return equality.Semantic.DeepEqual(authored(&rs.Spec.Template, injected), authored(template, injected))
+}
+
+// MayRun is Runs for a template without the server's defaults. False is certain; true only says that the
+// ReplicaSet has everything that the template has.
+func MayRun(rs *appsv1.ReplicaSet, template *corev1.PodTemplateSpec) bool {
+	injected := Ephemeral(rs, v1alpha1.EphemeralMetadataAnnotation)
+	have, haveErr := runtime.DefaultUnstructuredConverter.ToUnstructured(authored(&rs.Spec.Template, injected))
+	want, wantErr := runtime.DefaultUnstructuredConverter.ToUnstructured(authored(template, injected))
+	return haveErr != nil || wantErr != nil || equality.Semantic.DeepDerivative(want, have)
 }
 
 func authored(template *corev1.PodTemplateSpec, injected v1alpha1.PodTemplateMetadata) *corev1.PodTemplateSpec {

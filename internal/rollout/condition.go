@@ -27,6 +27,7 @@ const (
 	reasonNotImplemented    = "NotImplemented"
 	reasonFieldsIgnored     = "FieldsIgnored"
 	reasonTrafficWithdrawn  = "TrafficWithdrawn"
+	reasonPodsTerminating   = "PodsTerminating"
 	reasonStableCannotServe = "StableCannotServe"
 )
 

@@ -44,17 +44,16 @@ type course struct {
 
 // steer works out the course. Each stage may rely on those before it.
 func steer(v *view) course {
-	c := course{status: *v.ro.Status.DeepCopy()}
+	c := course{status: *v.ro.Status.DeepCopy(), stable: v.stable()}
 	c.step = min(max(0, int(ptr.Deref(c.status.CurrentStepIndex, 0))), len(v.steps))
-	if r := v.byHash(c.status.StableRS); r != nil && !r.planned && !r.leaving() {
-		c.stable = r
-	}
 	takeStock(v, &c.status)
 
 	c.takeSpec(v)
 	c.takeCommands(v)
 	switch {
 	case c.promoted(v) || c.status.Abort:
+	case v.refused != "":
+		c.waiting, c.wakeAt = v.current.name()+" to be accepted", v.now.Add(refusalRetry)
 	case v.blueGreen != nil:
 		c.walkBlueGreen(v)
 	default:
@@ -105,7 +104,10 @@ func (c *course) takeSpec(v *view) {
 	if c.fresh = newTemplate || (newSteps && !c.promoted(v)); c.fresh {
 		c.step = 0
 		c.clearPause()
-		s.Abort, s.AbortedAt, s.PromoteFull = abortedEarly, nil, false
+		// New steps alone are no reason to trust an aborted revision again (G5).
+		if s.PromoteFull = false; newTemplate {
+			s.Abort, s.AbortedAt = abortedEarly, nil
+		}
 		s.Canary.CurrentStepAnalysisRunStatus, s.Canary.CurrentBackgroundAnalysisRunStatus = nil, nil
 		s.Canary.CurrentExperiment, s.Canary.StepPluginStatuses = "", nil
 		s.BlueGreen.PrePromotionAnalysisRunStatus, s.BlueGreen.PostPromotionAnalysisRunStatus = nil, nil
@@ -113,7 +115,7 @@ func (c *course) takeSpec(v *view) {
 	}
 	// New pods make a restart needless.
 	if newTemplate || (v.restartDue() && v.restartDone()) {
-		s.RestartedAt = v.ro.Spec.RestartAt.DeepCopy()
+		s.RestartedAt = v.restartAt.DeepCopy()
 	}
 }
 

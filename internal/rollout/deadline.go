@@ -22,7 +22,7 @@ func (c *course) checkDeadline(v *view) {
 		if _, ok := c.stalledSince(v); !ok || v.now.Before(c.deadline(v, last)) {
 			return
 		}
-	case slices.Contains([]string{reasonAvailable, reasonPaused, reasonAborted, reasonCreateError}, last.Reason):
+	case slices.Contains([]string{reasonAvailable, reasonPaused, reasonAborted}, last.Reason):
 		return // The timer starts when the condition next changes.
 	case v.now.Before(c.deadline(v, last)):
 		return
@@ -69,7 +69,9 @@ func (c *course) deadlineSuspended(v *view) bool {
 // progressed reports whether anything has moved the right way since the stored status.
 func (c *course) progressed(v *view) bool {
 	before, after := &v.ro.Status, &c.status
-	return c.fresh || after.UpdatedReplicas != before.UpdatedReplicas ||
+	// Time under an invalid spec is not the release's fault.
+	unhalted := wasHalted(before) && v.refused == ""
+	return c.fresh || unhalted || after.UpdatedReplicas != before.UpdatedReplicas ||
 		after.Replicas-after.UpdatedReplicas < before.Replicas-before.UpdatedReplicas ||
 		after.ReadyReplicas > before.ReadyReplicas || after.AvailableReplicas > before.AvailableReplicas ||
 		after.BlueGreen.ActiveSelector != before.BlueGreen.ActiveSelector || after.BlueGreen.PreviewSelector != before.BlueGreen.PreviewSelector ||

@@ -44,6 +44,11 @@ func decide(s Snapshot, now time.Time) Plan {
 		return Plan{Actions: []Action{countCollision(s.Rollout, v.current.name())}}
 	}
 
+	// Without the dry run that was refused, a template that may be an old one cannot be taken for new.
+	if v.refused != "" && (v.stable() == nil || v.resemblesARevision()) {
+		return halt(s, now, refusal(v))
+	}
+
 	c := steer(v)
 	m := move(v, c, aim(v, c))
 	if m.need != nil {

@@ -9,7 +9,8 @@ import (
 // duration times the latest release: when it began, how long people kept it waiting, and how it ended.
 func duration(v *view, c course) *v1alpha1.RolloutDurationStatus {
 	d, now := c.status.Duration, v.stamp()
-	if c.fresh || c.retried {
+	stillAborted := c.status.Abort && v.ro.Status.AbortedAt != nil
+	if (c.fresh && !stillAborted) || c.retried {
 		d = &v1alpha1.RolloutDurationStatus{RolloutStartedAt: &now}
 		if c.promoted(v) && c.promotion == "" {
 			// A return to the stable template. It ends when the pods are back.

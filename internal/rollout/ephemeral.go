@@ -2,10 +2,14 @@ package rollout
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/identity"
@@ -63,10 +67,31 @@ func (e *edit) roleMetadata(v *view, c course) v1alpha1.PodTemplateMetadata {
 	if metadata == nil {
 		return v1alpha1.PodTemplateMetadata{}
 	}
-	// Changing a label that the ReplicaSet selects by would orphan its pods.
-	out := *metadata.DeepCopy()
-	maps.DeleteFunc(out.Labels, func(key, _ string) bool { return selectsOn(e.rs.Spec.Selector, key) })
-	return out
+	usable, _ := sift(metadata, e.rs.Spec.Selector)
+	return usable
+}
+
+// sift leaves out the metadata that cannot be applied, and says why. The API server would refuse the
+// write that carries it, and with it the ReplicaSet's new size.
+func sift(metadata *v1alpha1.PodTemplateMetadata, selector *metav1.LabelSelector) (usable v1alpha1.PodTemplateMetadata, problems []string) {
+	usable = *metadata.DeepCopy()
+	for _, key := range slices.Sorted(maps.Keys(metadata.Labels)) {
+		errs := append(validation.IsQualifiedName(key), validation.IsValidLabelValue(metadata.Labels[key])...)
+		if selectsOn(selector, key) {
+			errs = append(errs, "pods are selected by it")
+		}
+		if len(errs) > 0 {
+			delete(usable.Labels, key)
+			problems = append(problems, fmt.Sprintf("label %q is not applied: %s", key, errs[0]))
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(metadata.Annotations)) {
+		if errs := validation.IsQualifiedName(strings.ToLower(key)); len(errs) > 0 {
+			delete(usable.Annotations, key)
+			problems = append(problems, fmt.Sprintf("annotation %q is not applied: %s", key, errs[0]))
+		}
+	}
+	return usable, problems
 }
 
 // swapMetadata takes old out and puts want in. Where old had hidden a value of the template's own, that returns.
@@ -101,4 +126,16 @@ func merged[V any](a, b map[string]V) map[string]V {
 func encodeMetadata(metadata v1alpha1.PodTemplateMetadata) string {
 	text, _ := json.Marshal(metadata) // Maps of strings always encode.
 	return string(text)
+}
+
+// selectsOn reports whether a label decides which ReplicaSet a pod belongs to.
+func selectsOn(selector *metav1.LabelSelector, key string) bool {
+	if key == v1alpha1.HashLabel {
+		return true
+	}
+	if selector == nil {
+		return false
+	}
+	_, ok := selector.MatchLabels[key]
+	return ok || slices.ContainsFunc(selector.MatchExpressions, func(r metav1.LabelSelectorRequirement) bool { return r.Key == key })
 }

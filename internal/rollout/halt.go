@@ -36,15 +36,16 @@ func obstacle(s Snapshot) *condition {
 	if s.RouterError != nil {
 		return invalid(s.RouterError.Error())
 	}
-	switch admission := s.Admission; {
-	case admission == nil:
-	case admission.Invalid != "":
-		return invalid(admission.Invalid)
-	case admission.Refused != "":
-		return &condition{v1alpha1.RolloutProgressing, corev1.ConditionFalse, reasonCreateError,
-			fmt.Sprintf("Failed to create new replica set %q: %s", replicaSetName(ro, templateHashes(ro).Current), admission.Refused)}
+	if s.Admission != nil && s.Admission.Invalid != "" {
+		return invalid(s.Admission.Invalid)
 	}
 	return nil
+}
+
+// refusal is the Progressing condition of a Rollout whose new ReplicaSet cannot be created.
+func refusal(v *view) condition {
+	return condition{v1alpha1.RolloutProgressing, corev1.ConditionFalse, reasonCreateError,
+		fmt.Sprintf("Failed to create new replica set %q: %s", v.current.name(), v.refused)}
 }
 
 // halt reports the obstacle and touches nothing else: pods, steps and commands stay as they are.

@@ -38,14 +38,14 @@ func move(v *view, c course, t target) moves {
 	}
 	re := restart(v, c, t, z, s.exposures)
 	m := moves{
-		held:    held(v, c, t),
+		held:    cmp.Or(held(v, c, t), z.held),
 		waiting: cmp.Or(re.waiting, z.waiting, settling(v, c, t)),
 		wakeAt:  earliest(z.wakeAt, re.wakeAt),
 	}
 
 	var replicaSets, relabels []Action
 	for _, r := range v.revisions {
-		if r.leaving() {
+		if r.leaving() || (r.planned && v.refused != "") {
 			continue
 		}
 		e := newEdit(r)
@@ -140,6 +140,8 @@ func held(v *view, c course, t target) *condition {
 		return heldBy(reasonTrafficWithdrawn, fmt.Sprintf("Canary ReplicaSet %q has %d of %s available, which covers weight %d of %d. "+
 			"The rest goes to stable, as far as stable covers it, until they return.",
 			v.current.name(), v.current.serving(), podCount(t.pods[v.current]), t.rise, t.weight))
+	case v.refused != "" && !c.status.Abort:
+		return heldBy(reasonCreateError, refusal(v).message)
 	case !c.status.Abort:
 		return nil
 	case c.stable == nil:

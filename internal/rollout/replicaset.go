@@ -87,6 +87,15 @@ func (e *edit) describe(v *view, c course, t target) {
 	if (e.revision == v.current || e.revision == c.stable) && (!t.frozen || e.planned) {
 		e.annotate(v1alpha1.DesiredReplicasAnnotation, strconv.Itoa(v.Replicas), "")
 	}
+	switch next := c.step + 1; {
+	case e.revision != v.current, !c.status.ControllerPause:
+		e.unannotate(v1alpha1.PausedAtAnnotation, "")
+	case len(c.status.PauseConditions) == 0: // A command is waiting to be read.
+	case next < len(v.steps) && v.steps[next].Pause != nil:
+		e.annotate(v1alpha1.PausedAtAnnotation, strconv.Itoa(c.step), "")
+	default:
+		e.unannotate(v1alpha1.PausedAtAnnotation, "")
+	}
 	if e.revision != v.current {
 		return
 	}

@@ -107,6 +107,8 @@ func progressingCondition(v *view, c course) *condition {
 		return is(corev1.ConditionUnknown, reasonPaused, "Rollout is paused")
 	case c.healthy(v):
 		return is(corev1.ConditionTrue, reasonAvailable, "ReplicaSet %q has successfully progressed.", name)
+	case v.refused != "":
+		return new(refusal(v))
 	case v.current.planned:
 		return is(corev1.ConditionTrue, reasonCreated, "Created new replica set %q", name)
 	case last == nil, was(reasonCreateError):
@@ -183,9 +185,11 @@ func phase(v *view, c course, progress *v1alpha1.RolloutCondition) (v1alpha1.Rol
 		return v1alpha1.RolloutPhasePaused, "manually paused"
 	case len(s.PauseConditions) > 0:
 		return v1alpha1.RolloutPhasePaused, string(s.PauseConditions[0].Reason)
+	case progress.Reason == reasonCreateError:
+		return progressing(progress.Reason + ": " + progress.Message)
 	case c.unsupportedHold:
 		return progressing("waiting for " + c.waiting)
-	case v.ro.Spec.RestartAt != nil && !v.ro.Spec.RestartAt.Equal(s.RestartedAt):
+	case v.restartAt != nil && !v.restartAt.Equal(s.RestartedAt):
 		return progressing("rollout is restarting")
 	case int(s.UpdatedReplicas) < v.Replicas:
 		return progressing("more replicas need to be updated")
@@ -199,6 +203,9 @@ func phase(v *view, c course, progress *v1alpha1.RolloutCondition) (v1alpha1.Rol
 		return progressing("old replicas are pending termination")
 	case !c.promoted(v):
 		return progressing("waiting for all steps to complete")
+	case int(v.current.rs.Status.AvailableReplicas) < v.Replicas:
+		// The sum above takes in the pods that are only being kept.
+		return progressing("updated replicas are still becoming available")
 	case !v.trafficIsHome() || (c.promotion != "" && v.trial != nil):
 		return progressing("waiting for traffic to move to the stable Service")
 	}
@@ -222,6 +229,9 @@ func transitions(v *view, c course, s *v1alpha1.RolloutStatus) []Event {
 		events = append(events, Event{Reason: reasonPaused, Message: "Rollout is paused"})
 	case !c.paused(v) && wasPaused && !s.Abort:
 		events = append(events, Event{Reason: reasonResumed, Message: "Rollout is resumed"})
+	}
+	if now := findCondition(after, v1alpha1.RolloutProgressing); now.Reason == reasonCreateError && !hasReason(before, now.Type, now.Reason) {
+		events = append(events, Event{Warning: true, Reason: now.Reason, Message: now.Message})
 	}
 	if s.Abort && !hasReason(before, v1alpha1.RolloutProgressing, reasonAborted) {
 		events = append(events, Event{Warning: true, Reason: reasonAborted, Message: findCondition(after, v1alpha1.RolloutProgressing).Message})

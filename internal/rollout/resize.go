@@ -13,6 +13,9 @@ type resizing struct {
 	// available is how many available pods are sure to be left afterwards.
 	available int
 
+	// held is set when terminating pods are what is in the way. They can take for ever.
+	held *condition
+
 	need    *Need
 	waiting string
 	wakeAt  time.Time
@@ -76,7 +79,7 @@ func (z *resizing) grow(v *view, t target) {
 		return
 	}
 
-	room, terminating := math.MaxInt, 0
+	room, terminating := math.MaxInt, []string(nil)
 	if v.capped {
 		room, terminating = v.room()
 	}
@@ -95,8 +98,9 @@ func (z *resizing) grow(v *view, t target) {
 		}
 		z.sizes[r] = r.asked + min(t.size(v, r)-r.asked, room)
 		room -= z.sizes[r] - r.asked
-		if z.sizes[r] < t.size(v, r) && terminating > 0 {
-			z.waiting = fmt.Sprintf("%s to exit before %s grows: at most %d may exist", podCount(terminating), r.name(), v.Ceiling())
+		if z.sizes[r] < t.size(v, r) && len(terminating) > 0 {
+			z.waiting = fmt.Sprintf("%s to exit before %s grows: at most %d may exist", podCount(len(terminating)), r.name(), v.Ceiling())
+			z.held = heldBy(reasonPodsTerminating, fmt.Sprintf("Waiting for %s, terminating ones included. The first is %s.", z.waiting, slices.Min(terminating)))
 		}
 		if z.sizes[r] < t.size(v, r) && v.podDepth != NoPods {
 			z.wakeAt = v.nextPodCheck()
@@ -104,27 +108,19 @@ func (z *resizing) grow(v *view, t target) {
 	}
 }
 
-// room is how many more pods fit under the ceiling, and how many terminating pods take up some of it.
-func (v *view) room() (room, terminating int) {
+// room is how many more pods fit under the ceiling. It also names the terminating pods that take some of it.
+func (v *view) room() (room int, terminating []string) {
 	room = v.Ceiling()
 	for _, r := range v.revisions {
 		if !r.acknowledged() {
-			return 0, 0
+			return 0, nil
 		}
 		room -= max(r.asked, r.running)
-		terminating += r.terminating
 	}
-	for _, pod := range v.strays {
-		if pod.DeletionTimestamp == nil {
-			room--
-		} else {
-			terminating++
-		}
+	if v.waitForExit {
+		terminating = v.terminating
 	}
-	if !v.waitForExit {
-		terminating = 0
-	}
-	return max(0, room-terminating), terminating
+	return max(0, room-v.strays-len(terminating)), terminating
 }
 
 // nextPodCheck is when to read the pods again. They are not watched, because a cache of every pod in

@@ -25,16 +25,15 @@ type restarting struct {
 }
 
 func (v *view) restartPending() bool {
-	at := v.ro.Spec.RestartAt
-	return at != nil && !at.Equal(v.ro.Status.RestartedAt)
+	return v.restartAt != nil && !v.restartAt.Equal(v.ro.Status.RestartedAt)
 }
 
 func (v *view) restartDue() bool {
-	return v.restartPending() && !v.now.Before(v.ro.Spec.RestartAt.Time)
+	return v.restartPending() && !v.now.Before(v.restartAt.Time)
 }
 
 func (v *view) isStale(pod *corev1.Pod) bool {
-	return pod.CreationTimestamp.Before(v.ro.Spec.RestartAt)
+	return pod.CreationTimestamp.Before(v.restartAt)
 }
 
 func (v *view) restartDone() bool {
@@ -44,10 +43,10 @@ func (v *view) restartDone() bool {
 // restart replaces pods from before spec.restartAt, with the availability that resizing has left (G2).
 func restart(v *view, c course, t target, z resizing, exposures map[*revision]exposure) restarting {
 	switch {
-	case !v.restartPending() || v.ro.Spec.RestartAt.Equal(c.status.RestartedAt):
+	case !v.restartPending() || v.restartAt.Equal(c.status.RestartedAt):
 		return restarting{}
 	case !v.restartDue():
-		return restarting{wakeAt: v.ro.Spec.RestartAt.Time}
+		return restarting{wakeAt: v.restartAt.Time}
 	case v.waitForExit && t.frozen:
 		return restarting{waiting: "scaling to be allowed again, which a restart needs under TerminationComplete"}
 	}
@@ -74,7 +73,11 @@ func restart(v *view, c course, t target, z resizing, exposures map[*revision]ex
 			continue
 		}
 		for _, pod := range stale {
-			if r.isAvailable(pod, v.now) {
+			if _, ready := readySince(pod); ready {
+				// One that is only waiting out minReadySeconds may be available by the time it goes.
+				if !r.isAvailable(pod, v.now) {
+					continue
+				}
 				if min(spare, own) <= 0 {
 					break
 				}
@@ -92,7 +95,7 @@ func restart(v *view, c course, t target, z resizing, exposures map[*revision]ex
 // doubleForRestart gives a side of one pod a second, so that its traffic has somewhere to go meanwhile.
 // If a ceiling leaves no room for that, the pod waits until the release has moved on.
 func (t *target) doubleForRestart(v *view, c course) {
-	if !v.restartDue() || v.ro.Spec.RestartAt.Equal(c.status.RestartedAt) {
+	if !v.restartDue() || v.restartAt.Equal(c.status.RestartedAt) {
 		return
 	}
 	for _, r := range []*revision{c.stable, v.current} {

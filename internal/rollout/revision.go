@@ -24,7 +24,7 @@ type revision struct {
 
 	// asked is spec.replicas. The other counts come from the status and, if they were read, the pods;
 	// where the two differ, the one that allows less is taken.
-	asked, running, ready, available, terminating int
+	asked, running, ready, available int
 	// pods are those that are not terminating.
 	pods []*corev1.Pod
 
@@ -54,11 +54,6 @@ func newRevision(rs *appsv1.ReplicaSet) *revision {
 func (r *revision) countPods(pods []*corev1.Pod, depth PodDepth, now time.Time) {
 	ready, available := 0, 0
 	for _, pod := range pods {
-		if pod.DeletionTimestamp != nil {
-			r.terminating++
-			continue
-		}
-		r.pods = append(r.pods, pod)
 		if _, ok := readySince(pod); ok {
 			ready++
 		}
@@ -66,7 +61,7 @@ func (r *revision) countPods(pods []*corev1.Pod, depth PodDepth, now time.Time) 
 			available++
 		}
 	}
-	r.running = max(r.running, len(r.pods))
+	r.pods, r.running = pods, max(r.running, len(pods))
 	if depth == PodStatus {
 		r.ready, r.available = ready, min(r.available, available)
 	}

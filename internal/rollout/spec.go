@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
@@ -119,6 +120,8 @@ type spec struct {
 
 	progressDeadline time.Duration
 	historyLimit     int
+	// restartAt has whole seconds, as the status that it is compared with does.
+	restartAt *metav1.Time
 }
 
 const (
@@ -133,6 +136,9 @@ func resolve(in *v1alpha1.RolloutSpec) spec {
 		drain:            seconds(defaultDrainSeconds),
 		progressDeadline: progressDeadline(in),
 		historyLimit:     int(ptr.Deref(in.RevisionHistoryLimit, 10)),
+	}
+	if in.RestartAt != nil {
+		s.restartAt = new(stamp(in.RestartAt.Time))
 	}
 	if blueGreen := in.Strategy.BlueGreen; blueGreen != nil {
 		s.blueGreen, s.antiAffinity = blueGreen, blueGreen.AntiAffinity

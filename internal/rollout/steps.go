@@ -3,6 +3,7 @@ package rollout
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"k8s.io/utils/ptr"
@@ -93,6 +94,11 @@ func stepPause(v *view, c *course) string {
 		return ""
 	}
 	const reason = v1alpha1.PauseReasonCanaryPauseStep
+	// Argo CD skips a pause by raising the index and removing the pause condition. That looks just like a
+	// promote of the new step, which nobody has approved (G6).
+	if at, ok := v.current.rs.Annotations[v1alpha1.PausedAtAnnotation]; ok && at != strconv.Itoa(c.step) && len(c.status.PauseConditions) == 0 {
+		c.status.ControllerPause = false
+	}
 	text := v.steps[c.step].Pause.Duration
 	if text == nil {
 		return c.pause(v, reason, nil)

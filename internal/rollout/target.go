@@ -59,6 +59,9 @@ func aim(v *view, c course) target {
 		if !v.capped || v.Ceiling() > 1 {
 			t.floor = v.Quorum()
 		}
+	case v.refused != "":
+		t.allOnStable(v)
+		t.why = fmt.Sprintf("all %d replicas stay on stable while the new revision is refused", v.Replicas)
 	case v.blueGreen != nil:
 		t.aimBlueGreen(v, c)
 	case v.routed:
@@ -83,7 +86,7 @@ func (t *target) allOnStable(v *view) {
 		t.vouched[t.main] = v.maxWeight
 	}
 	switch {
-	case v.pingPong:
+	case v.pingPong, v.blueGreen != nil && v.refused != "":
 		t.trial = nil
 	case v.blueGreen == nil:
 		t.trial = t.main

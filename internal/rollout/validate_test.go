@@ -24,7 +24,11 @@ func specOf(t *testing.T, text string) *v1alpha1.RolloutSpec {
 func canaryOf(fields string) string { return "strategy: {canary: {" + fields + "}}" }
 
 func TestValidateNamesTheField(t *testing.T) {
-	const plain = "strategy: {canary: {}}\n"
+	const (
+		plain = "strategy: {canary: {}}\n"
+		nginx = "stableService: s, canaryService: c, trafficRouting: {nginx: {}}, "
+		istio = "stableService: s, canaryService: c, trafficRouting: {istio: {}, managedRoutes: [{name: a}]}, "
+	)
 	for text, want := range map[string]string{
 		plain + "selector: null":                                          "spec.selector: Required",
 		plain + "selector: {matchLabels: {app: b}}":                       "spec.template.metadata.labels: Invalid",
@@ -49,6 +53,22 @@ func TestValidateNamesTheField(t *testing.T) {
 		canaryOf("steps: [{pause: {duration: 1d}}]"):         `steps[0].pause.duration: Invalid value: "1d"`,
 		canaryOf("steps: [{pause: {duration: -1}}]"):         "steps[0].pause.duration: Invalid",
 		canaryOf("steps: [{setCanaryScale: {replicas: 1}}]"): "steps[0].setCanaryScale: Forbidden",
+
+		plain + "disruptionBudget: {}":                   "spec.disruptionBudget: Invalid",
+		plain + "disruptionBudget: {minAvailable: most}": "spec.disruptionBudget.minAvailable: Invalid",
+
+		canaryOf("trafficRouting: {nginx: {}}"):                                                             "canary.stableService: Required",
+		canaryOf("trafficRouting: {maxTrafficWeight: 1000}"):                                                "maxTrafficWeight: Forbidden",
+		canaryOf(nginx + "dynamicStableScale: true, scaleDownDelaySeconds: 1"):                              "dynamicStableScale: Forbidden",
+		canaryOf(nginx + "pingPong: {pingService: a, pongService: b}"):                                      "pingPong: Forbidden",
+		canaryOf(nginx + "steps: [{setHeaderRoute: {name: a}}]"):                                            "setHeaderRoute: Forbidden",
+		canaryOf(istio + "pingPong: {pingService: a, pongService: a}"):                                      "pingPong: Invalid",
+		canaryOf(istio + "steps: [{setMirrorRoute: {name: other}}]"):                                        "setMirrorRoute.name: Invalid",
+		canaryOf(istio + "steps: [{setHeaderRoute: {name: a, match: [{headerName: h, headerValue: {}}]}}]"): "match[0].headerValue: Invalid",
+
+		"replicas: 3\n" + canaryOf(nginx+"enforceMaxSurge: true, dynamicStableScale: true"):                          "raise maxSurge to 2",
+		"replicas: 8\n" + canaryOf(nginx+"enforceMaxSurge: true"):                                                    "set dynamicStableScale, or raise maxSurge to 8",
+		"replicas: 8\n" + canaryOf(nginx+"enforceMaxSurge: true, dynamicStableScale: true, minPodsPerReplicaSet: 3"): "raise maxSurge to 3",
 
 		canaryOf("antiAffinity: {preferredDuringSchedulingIgnoredDuringExecution: {weight: 0}}"): "weight: Invalid value: 0",
 	} {

@@ -24,14 +24,17 @@ type view struct {
 	current   *revision
 	// nameTaken means that current cannot be created, because another ReplicaSet has its name.
 	nameTaken bool
+	// refused is any other reason why it cannot. The revisions that do exist are still managed.
+	refused string
 
 	services []*corev1.Service
 	budgets  []*policyv1.PodDisruptionBudget
 	traffic
 
 	podDepth PodDepth
-	// strays are the pods of ReplicaSets that have been deleted.
-	strays []*corev1.Pod
+	// terminating names the pods that are on their way out. strays counts the others whose ReplicaSet is gone.
+	terminating []string
+	strays      int
 }
 
 // observe builds the view, or says what the Snapshot lacks for it.
@@ -51,7 +54,7 @@ func observe(s Snapshot, now time.Time) (*view, *Need) {
 			return nil, &Need{DryRun: planned}
 		}
 		v.current = newRevision(planned)
-		v.current.planned = true
+		v.current.planned, v.refused = true, s.Admission.Refused
 		v.revisions = append(v.revisions, v.current)
 		v.nameTaken = slices.ContainsFunc(s.ReplicaSets, func(rs *appsv1.ReplicaSet) bool { return rs.Name == planned.Name })
 	}
@@ -86,8 +89,13 @@ func (v *view) findCurrent(s Snapshot) *revision {
 	// A template that an undo copied has the server's defaults already; any other gets them from a dry run.
 	template := &ro.Spec.Template
 	return v.oldest(func(r *revision) bool {
-		return identity.Runs(r.rs, template) || (s.Admission != nil && identity.Runs(r.rs, s.Admission.Template))
+		return identity.Runs(r.rs, template) || (s.Admission != nil && s.Admission.Template != nil && identity.Runs(r.rs, s.Admission.Template))
 	})
+}
+
+// resemblesARevision reports whether the server's defaults could make the template that of an existing ReplicaSet.
+func (v *view) resemblesARevision() bool {
+	return slices.ContainsFunc(v.revisions, func(r *revision) bool { return !r.planned && identity.MayRun(r.rs, &v.ro.Spec.Template) })
 }
 
 // oldest returns the first revision that matches. The one that the status calls current comes before
@@ -98,6 +106,14 @@ func (v *view) oldest(matches func(*revision) bool) *revision {
 	}
 	if i := slices.IndexFunc(v.revisions, matches); i >= 0 {
 		return v.revisions[i]
+	}
+	return nil
+}
+
+// stable returns the revision that the stored status calls stable, or nil if that is gone.
+func (v *view) stable() *revision {
+	if r := v.byHash(v.ro.Status.StableRS); r != nil && !r.planned && !r.leaving() {
+		return r
 	}
 	return nil
 }
@@ -130,11 +146,16 @@ func (v *view) sortPods(pods []*corev1.Pod) {
 	for _, pod := range pods {
 		owner := metav1.GetControllerOfNoCopy(pod)
 		hash := pod.Labels[v1alpha1.HashLabel]
-		switch r := v.byHash(hash); {
-		case r != nil && !r.planned && (owner == nil || owner.UID == r.rs.UID):
+		r := v.byHash(hash)
+		owned := r != nil && !r.planned && (owner == nil || owner.UID == r.rs.UID)
+		switch {
+		case !owned && (owner == nil || owner.Name != replicaSetName(v.ro, hash)):
+		case pod.DeletionTimestamp != nil:
+			v.terminating = append(v.terminating, pod.Name)
+		case owned:
 			byOwner[hash] = append(byOwner[hash], pod)
-		case owner != nil && owner.Name == replicaSetName(v.ro, hash):
-			v.strays = append(v.strays, pod)
+		default:
+			v.strays++
 		}
 	}
 	for _, r := range v.revisions {

@@ -2,10 +2,7 @@ package rollout
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -27,10 +24,9 @@ func Warnings(spec *v1alpha1.RolloutSpec) []string {
 		if metadata == nil {
 			return
 		}
-		for _, key := range slices.Sorted(maps.Keys(metadata.Labels)) {
-			if selectsOn(spec.Selector, key) {
-				warn(path, "label %s is not applied, because pods are selected by it", key)
-			}
+		_, problems := sift(metadata, spec.Selector)
+		for _, problem := range problems {
+			warn(path, "%s", problem)
 		}
 	}
 
@@ -77,16 +73,4 @@ func Warnings(spec *v1alpha1.RolloutSpec) []string {
 		}
 	}
 	return out
-}
-
-// selectsOn reports whether a label decides which ReplicaSet a pod belongs to.
-func selectsOn(selector *metav1.LabelSelector, key string) bool {
-	if key == v1alpha1.HashLabel {
-		return true
-	}
-	if selector == nil {
-		return false
-	}
-	_, ok := selector.MatchLabels[key]
-	return ok || slices.ContainsFunc(selector.MatchExpressions, func(r metav1.LabelSelectorRequirement) bool { return r.Key == key })
 }

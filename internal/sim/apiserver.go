@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -59,7 +60,7 @@ func (c *Cluster) write(action rollout.Action, version string) error {
 	case *v1alpha1.Rollout:
 		c.updateRollout(func(ro *v1alpha1.Rollout) {
 			if action.Verb == rollout.UpdateStatus {
-				ro.Status = object.Status
+				ro.Status = asStored(&object.Status)
 			} else {
 				ro.Annotations, ro.Spec.Replicas = object.Annotations, object.Spec.Replicas
 			}
@@ -82,6 +83,15 @@ func (c *Cluster) write(action rollout.Action, version string) error {
 		return fmt.Errorf("the simulator has no %T", object)
 	}
 	return nil
+}
+
+// asStored passes a status through JSON, which drops what the API cannot hold, such as parts of a second.
+func asStored(status *v1alpha1.RolloutStatus) (stored v1alpha1.RolloutStatus) {
+	text, err := json.Marshal(status)
+	if err := errors.Join(err, json.Unmarshal(text, &stored)); err != nil {
+		panic(fmt.Sprintf("a status does not survive JSON: %v", err))
+	}
+	return stored
 }
 
 func (c *Cluster) updateRollout(change func(*v1alpha1.Rollout)) {

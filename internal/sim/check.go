@@ -31,7 +31,7 @@ type checker struct {
 	err error
 	// aborted is the hash of the revision that a user's abort still holds down.
 	aborted string
-	// unseenRelease means that the status is not yet about the spec's template and steps.
+	// unseenRelease means that the status is not yet about the spec's template.
 	unseenRelease bool
 	// approved holds the hashes that a user has promoted, or that have been stable.
 	approved []string

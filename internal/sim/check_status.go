@@ -20,7 +20,7 @@ func conditionOf(s *v1alpha1.RolloutStatus, kind v1alpha1.RolloutConditionType) 
 func isHalted(s *v1alpha1.RolloutStatus) bool {
 	return conditionOf(s, v1alpha1.InvalidSpec).Status == corev1.ConditionTrue ||
 		conditionOf(s, v1alpha1.RolloutUnsupported).Reason == "NotImplemented" ||
-		conditionOf(s, v1alpha1.RolloutProgressing).Reason == "ReplicaSetCreateError"
+		(conditionOf(s, v1alpha1.RolloutProgressing).Reason == "ReplicaSetCreateError" && conditionOf(s, v1alpha1.RolloutHeld).Reason != "ReplicaSetCreateError")
 }
 
 // contradiction returns the first thing in a newly written status that cannot be true with the rest.

@@ -12,8 +12,9 @@ func (c *Cluster) Break(image string) {
 	}
 }
 
-// Mend lets every pod be ready again.
+// Mend ends every fault.
 func (c *Cluster) Mend() {
+	c.evictionsRefused, c.admission = false, nil
 	clear(c.broken)
 	for _, p := range c.pods {
 		p.sick = false

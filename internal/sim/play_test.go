@@ -182,7 +182,7 @@ func checkOutcome(c *Cluster) error {
 		switch labels := p.meta.Labels; {
 		case labels[v1alpha1.HashLabel] != status.StableRS, !status.Abort && p.image != imageOf(&ro.Spec.Template):
 			return fmt.Errorf("it ended with pod %s of image %s", p.meta.Name, p.image)
-		case ro.Spec.RestartAt != nil && !ro.Spec.RestartAt.Equal(status.RestartedAt):
+		case ro.Spec.RestartAt != nil && (status.RestartedAt == nil || status.RestartedAt.Unix() != ro.Spec.RestartAt.Unix()):
 			return errors.New("the restart did not end")
 		case labels["role"] == "canary":
 			return fmt.Errorf("pod %s kept the canary's labels", p.meta.Name)

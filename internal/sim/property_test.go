@@ -15,6 +15,7 @@ import (
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
+	"github.com/outrigger-cd/outrigger/internal/router"
 )
 
 // TestMain makes the property tests repeatable. -rapid.seed and -rapid.checks still override this.
@@ -58,6 +59,17 @@ func misled(change func(*v1alpha1.Rollout)) decider {
 	}
 }
 
+// silent hides whether a router has confirmed.
+type silent struct{ router.Router }
+
+func (s silent) State() router.State {
+	state := s.Router.State()
+	if state.Split != nil {
+		state.Split.Confirmation = router.Unreported
+	}
+	return state
+}
+
 // TestChecksCatchFaultyDecisions takes one protection away at a time. A check that cannot fail proves nothing.
 func TestChecksCatchFaultyDecisions(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -91,6 +103,23 @@ func TestChecksCatchFaultyDecisions(t *testing.T) {
 			}
 			return plan
 		}},
+		"the drain is skipped": {"G3", routedCanaries, misled(func(ro *v1alpha1.Rollout) { ro.Spec.Strategy.Canary.DrainSeconds = new(int32) })},
+		"the router's confirmation is not awaited": {"G3", routedCanaries, func(s rollout.Snapshot, now time.Time) rollout.Plan {
+			s.Routers = slices.Clone(s.Routers)
+			for i, r := range s.Routers {
+				s.Routers[i] = silent{r}
+			}
+			return rollout.Decide(s, now)
+		}},
+		"pods count before they are available": {"G3", blueGreens, func(s rollout.Snapshot, now time.Time) rollout.Plan {
+			s.ReplicaSets = slices.Clone(s.ReplicaSets)
+			for i, rs := range s.ReplicaSets {
+				s.ReplicaSets[i] = rs.DeepCopy()
+				s.ReplicaSets[i].Status.AvailableReplicas, s.ReplicaSets[i].Status.ReadyReplicas = rs.Status.Replicas, rs.Status.Replicas
+			}
+			return rollout.Decide(s, now)
+		}},
+		"the pod floor is ignored": {"G4", routedCanaries, misled(func(ro *v1alpha1.Rollout) { ro.Spec.Strategy.Canary.MinPodsPerReplicaSet = nil })},
 		"a full promotion beats an abort": {"G5", basicCanaries, misled(func(ro *v1alpha1.Rollout) {
 			ro.Status.Abort = ro.Status.Abort && !ro.Status.PromoteFull
 		})},

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/cockroachdb/datadriven"
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/yaml"
@@ -34,7 +36,7 @@ type scenario struct {
 }
 
 func (s *scenario) reset() {
-	s.Cluster = New(Options{PodStart: 2 * time.Second, PodStop: time.Second, OnWrite: func(a rollout.Action) { s.note(s.Cluster, a) }})
+	s.Cluster = New(Options{PodStart: 2 * time.Second, PodStop: time.Second, RouterLag: 5 * time.Second, ConfirmLag: time.Second, OnWrite: func(a rollout.Action) { s.note(s.Cluster, a) }})
 }
 
 func (s *scenario) run(t *testing.T, d *datadriven.TestData) string {
@@ -67,6 +69,8 @@ func (s *scenario) inspect(t *testing.T, d *datadriven.TestData) (string, bool) 
 		s.reset()
 	case "pods":
 		s.options.PodStart, s.options.PodStop = duration(t, d, "start"), duration(t, d, "stop")
+	case "router":
+		s.options.RouterLag, s.options.ConfirmLag = duration(t, d, "lag"), duration(t, d, "confirm")
 	case "service":
 		for _, arg := range d.CmdArgs {
 			s.ApplyService(newService(arg.Key))
@@ -121,7 +125,6 @@ func (s *scenario) fault(t *testing.T, d *datadriven.TestData, word string) {
 		s.Break(word)
 	case "mend":
 		s.Mend()
-		s.evictionsRefused, s.admission = false, nil
 	case "sicken", "kill":
 		n := 1
 		d.MaybeScanArgs(t, "n", &n)
@@ -133,6 +136,23 @@ func (s *scenario) fault(t *testing.T, d *datadriven.TestData, word string) {
 			if imageOf(&rs.Spec.Template) == word {
 				s.deleteReplicaSet(rs.Name)
 			}
+		}
+	case "revert":
+		if word == "routes" {
+			s.revertRoutes()
+		} else {
+			s.ApplyService(newService(word))
+		}
+	case "budget":
+		budget := &policyv1.PodDisruptionBudget{ObjectMeta: metav1.ObjectMeta{Name: word}}
+		if patch(t, &budget.Spec, d.Input); d.Input == "" {
+			s.deleteBudget(word)
+		} else {
+			s.ApplyBudget(budget)
+		}
+	case "drain":
+		for _, p := range slices.DeleteFunc(slices.Clone(s.pods), func(p *pod) bool { return p.image != word }) {
+			fmt.Fprintf(&s.lines, "%6s  the drain %s %s\n", "0s", map[bool]string{true: "evicts", false: "is refused"}[s.Evict(p.meta.Name)], p.meta.Name)
 		}
 	case "refuse":
 		switch word {

@@ -34,7 +34,7 @@ type beat struct {
 // calmBeats leave the pod count and the pods' health alone, so the true extremes must stay within the budget.
 var (
 	calmBeats = []string{"wait", "image", "image", "undo", "promote", "promote", "full", "abort", "abort", "retry", "pause", "resume", "restart", "steps"}
-	allBeats  = append([]string{"scale", "scale", "sicken", "sicken", "kill", "break", "mend", "revert"}, calmBeats...)
+	allBeats  = append([]string{"scale", "scale", "sicken", "sicken", "kill", "break", "mend", "revert", "quota"}, calmBeats...)
 )
 
 func stories(spec *rapid.Generator[v1alpha1.RolloutSpec], kinds []string) *rapid.Generator[story] {
@@ -219,6 +219,8 @@ func (b beat) perform(c *Cluster) {
 		}
 	case "break":
 		c.Break(image)
+	case "quota":
+		c.admission = &rollout.Admission{Refused: "exceeded quota"}
 	case "mend":
 		c.Mend()
 	case "revert":

@@ -3,6 +3,7 @@ package sim
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -42,6 +43,8 @@ func (tr *transcript) note(c *Cluster, a rollout.Action) {
 	}
 }
 
+var bookkeeping = regexp.MustCompile(`^(weight \d+ may|no traffic can) reach it$`)
+
 // describe puts a write in one line, or in none if it is bookkeeping.
 func describe(a rollout.Action) string {
 	switch after := a.Object.(type) {
@@ -57,7 +60,7 @@ func describe(a rollout.Action) string {
 			return fmt.Sprintf("create %s at %d", after.Name, *after.Spec.Replicas)
 		case before != nil && *before.Spec.Replicas != *after.Spec.Replicas:
 			return fmt.Sprintf("scale %s %d -> %d (%s)", after.Name, *before.Spec.Replicas, *after.Spec.Replicas, a.Why)
-		case a.Why == "annotations follow the Rollout":
+		case a.Why == "annotations follow the Rollout", bookkeeping.MatchString(a.Why):
 			return ""
 		}
 	case *route:

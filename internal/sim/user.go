@@ -9,6 +9,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
@@ -56,7 +57,7 @@ func (c *Cluster) Edit(change func(*v1alpha1.RolloutSpec)) {
 	before := c.stored.rollout
 	c.updateRollout(func(ro *v1alpha1.Rollout) { change(&ro.Spec) })
 	after := c.stored.rollout
-	if !equality.Semantic.DeepEqual(&before.Spec.Template, &after.Spec.Template) || !equality.Semantic.DeepEqual(stepsOf(before), stepsOf(after)) {
+	if !equality.Semantic.DeepEqual(&before.Spec.Template, &after.Spec.Template) {
 		c.checker.newRelease()
 	}
 }
@@ -103,7 +104,7 @@ func (c *Cluster) Retry() {
 
 // Restart replaces the pods that exist now.
 func (c *Cluster) Restart() {
-	c.Edit(func(spec *v1alpha1.RolloutSpec) { spec.RestartAt = ptr.To(c.stamp()) })
+	c.Edit(func(spec *v1alpha1.RolloutSpec) { spec.RestartAt = new(metav1.NewTime(c.now)) })
 }
 
 // Undo puts the template of the revision before the latest into the Rollout, as the API server stored it.
