@@ -57,6 +57,9 @@ func unsupported(spec *v1alpha1.RolloutSpec) []string {
 	canary := spec.Strategy.Canary
 	note(canary.Analysis != nil, canaryPath.Child("analysis"), "nothing is measured, so from its starting step on a release moves only when promoted by hand")
 	for i := range canary.Steps {
+		if routing := canary.TrafficRouting; canary.Steps[i].SetMirrorRoute != nil && routing.Plugins[router.GatewayAPI] != nil {
+			note(true, canaryPath.Child("steps").Index(i).Child("setMirrorRoute"), "Gateway API routes are not mirrored")
+		}
 		if kind := unsupportedGate(&canary.Steps[i]); kind != "" {
 			note(true, canaryPath.Child("steps").Index(i).Child(kind), "the step is not run, and waits to be promoted by hand")
 		}
