@@ -26,7 +26,7 @@ type display interface {
 // openDisplay calls interrupt for a Ctrl-C that reaches it as a key and not as a signal.
 func openDisplay(in io.Reader, out io.Writer, interrupt func()) display {
 	screen, ok := out.(*os.File)
-	if !ok || !isTerminal(screen) || os.Getenv("TERM") == "dumb" {
+	if !ok || !isScreen(out) {
 		return &plainDisplay{out: out}
 	}
 	var keys io.Reader
@@ -34,6 +34,12 @@ func openDisplay(in io.Reader, out io.Writer, interrupt func()) display {
 		keys = file
 	}
 	return openTerminal(keys, screen, interrupt)
+}
+
+// isScreen reports whether out is a terminal that can be drawn on.
+func isScreen(out io.Writer) bool {
+	file, ok := out.(*os.File)
+	return ok && isTerminal(file) && os.Getenv("TERM") != "dumb"
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }

@@ -6,7 +6,7 @@ import (
 	"os"
 	"time"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 )
@@ -78,8 +78,8 @@ func (m model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 		m.view.board = message
 	case tea.WindowSizeMsg:
 		m.view.width, m.view.height = message.Width, message.Height
-	case tea.KeyMsg:
-		if message.Type == tea.KeyCtrlC {
+	case tea.KeyPressMsg:
+		if message.String() == "ctrl+c" {
 			m.interrupt()
 		}
 	case nextFrame:
@@ -92,4 +92,4 @@ func (m model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	return m, nil
 }
 
-func (m model) View() string { return m.view.render() }
+func (m model) View() tea.View { return tea.NewView(m.view.render()) }

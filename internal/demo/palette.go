@@ -1,9 +1,11 @@
 package demo
 
 import (
+	"image/color"
 	"io"
+	"os"
 
-	"github.com/charmbracelet/lipgloss"
+	"charm.land/lipgloss/v2"
 )
 
 // palette uses the terminal's own colours, which suit its background. Nothing is told by colour alone.
@@ -15,15 +17,19 @@ type palette struct {
 
 // newPalette is colourless if out is not a terminal, or if NO_COLOR is set.
 func newPalette(out io.Writer) palette {
-	plain := lipgloss.NewRenderer(out).NewStyle()
-	in := func(colour lipgloss.Color) lipgloss.Style { return plain.Foreground(colour) }
+	plain := lipgloss.NewStyle()
+	box := plain.Border(lipgloss.RoundedBorder()).Padding(0, 1)
+	if !isScreen(out) || os.Getenv("NO_COLOR") != "" {
+		return palette{box: box}
+	}
+	in := func(colour color.Color) lipgloss.Style { return plain.Foreground(colour) }
 	return palette{
 		title:    plain.Bold(true),
 		quiet:    plain.Faint(true),
-		bad:      in("1").Bold(true),
-		good:     in("2"),
-		busy:     in("3"),
-		versions: map[string]lipgloss.Style{oldVersion: in("6"), newVersion: in("5")},
-		box:      plain.Border(lipgloss.RoundedBorder()).BorderForeground(lipgloss.Color("8")).Padding(0, 1),
+		bad:      in(lipgloss.Red).Bold(true),
+		good:     in(lipgloss.Green),
+		busy:     in(lipgloss.Yellow),
+		versions: map[string]lipgloss.Style{oldVersion: in(lipgloss.Cyan), newVersion: in(lipgloss.Magenta)},
+		box:      box.BorderForeground(lipgloss.BrightBlack),
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/charmbracelet/lipgloss"
+	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/outrigger-cd/outrigger/internal/census"
@@ -56,7 +56,9 @@ func (v view) compose(draw func(panel) []string) string {
 	for _, p := range v.board.panels {
 		rows = append(rows, draw(p)...)
 	}
-	// The last line is erased when the program ends.
+	if v.final {
+		return v.clip(append(rows, ""))
+	}
 	return v.clip(append(rows, v.look.quiet.Render("Ctrl-C stops and cleans up.")))
 }
 
@@ -95,7 +97,7 @@ func (v view) box(p panel) []string {
 	for _, f := range p.findings {
 		rows = append(rows, fmt.Sprintf("%s %-19s %s  %s", v.mark(f), f.what, v.look.title.Render(fmt.Sprint(f.observed)), v.look.quiet.Render(f.limit)))
 	}
-	return lines(v.look.box.Width(v.width - 2).Render(strings.Join(clipped(rows, inner), "\n")))
+	return lines(v.look.box.Width(v.width).Render(strings.Join(clipped(rows, inner), "\n")))
 }
 
 func (v view) mark(f finding) string {

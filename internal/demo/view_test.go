@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	tea "github.com/charmbracelet/bubbletea"
-	"github.com/charmbracelet/lipgloss"
+	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
 
 	"github.com/outrigger-cd/outrigger/internal/census"
 )
@@ -39,8 +39,8 @@ func TestViewFitsTheTerminal(t *testing.T) {
 func TestCtrlCInterrupts(t *testing.T) {
 	interrupts := 0
 	m := model{interrupt: func() { interrupts++ }}
-	m.Update(tea.KeyMsg{Type: tea.KeyEnter})
-	m.Update(tea.KeyMsg{Type: tea.KeyCtrlC})
+	m.Update(tea.KeyPressMsg{Code: tea.KeyEnter})
+	m.Update(tea.KeyPressMsg{Code: 'c', Mod: tea.ModCtrl})
 	if interrupts != 1 {
 		t.Errorf("got %d interrupts, want 1", interrupts)
 	}
