@@ -89,10 +89,7 @@ func (p *pass) decideAndApply(ctx context.Context) (time.Time, error) {
 		if errors.Is(err, errBudgetRefused) {
 			// A budget's status trails its pods, so a first refusal is often out of date within a second.
 			p.memory.evictionWait = min(max(2*p.memory.evictionWait, time.Second), rollout.EvictionRetry)
-			if soonest := time.Now().Add(timerSlack); !plan.WakeAt.IsZero() && plan.WakeAt.Before(soonest) {
-				plan.WakeAt = soonest
-			}
-			return dueWithin(p.memory.evictionWait, plan.WakeAt), nil
+			return dueAfterRefusal(time.Now(), p.memory.evictionWait, plan.WakeAt), nil
 		}
 		if cause := p.snapshot.RouterError; cause != nil && err == nil && reportsFirst(plan.Actions, cause) {
 			p.events.record(p.key, p.memory.uid, trafficRoutingError(cause))
@@ -189,6 +186,14 @@ func (p *pass) learnFrom(ctx context.Context, rejected *rejection) error {
 func sameRevision(a, b rollout.Snapshot) bool {
 	return a.Rollout.Generation == b.Rollout.Generation &&
 		ptr.Equal(a.Rollout.Status.CollisionCount, b.Rollout.Status.CollisionCount)
+}
+
+// dueAfterRefusal ends the wait after a refused eviction early if the Plan has a timer before that.
+func dueAfterRefusal(now time.Time, wait time.Duration, wakeAt time.Time) time.Time {
+	if !wakeAt.IsZero() {
+		wait = min(wait, max(wakeAt.Sub(now), timerSlack))
+	}
+	return now.Add(wait)
 }
 
 // dueWithin returns wakeAt, unless it is zero or more than limit away.
