@@ -1,0 +1,65 @@
+//go:build linux
+
+// Package traffic sends real requests through a real Traefik to sandbox pods while the outrigger binary
+// releases them, and judges by the answers. The harness_*_test.go files are the harness.
+package traffic
+
+import (
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/outrigger-cd/outrigger/internal/sandbox/programs"
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
+)
+
+// binaryEnv passes the binary's path into the network namespace, where its modules could not be downloaded.
+const binaryEnv = "OUTRIGGER_TEST_BINARY"
+
+func TestMain(m *testing.M) {
+	// The scenarios mostly wait for pods, so they all run at once however few cores there are.
+	if err := flag.Set("test.parallel", "16"); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	os.Exit(m.Run())
+}
+
+func TestRealTraffic(t *testing.T) {
+	sandboxtest.InOwnNetwork(t, preparePrograms, func(t *testing.T) {
+		scenarios := append(releaseScenarios(), drainScenarios()...)
+		s := startSite(t, len(scenarios))
+		for i, scenario := range scenarios {
+			t.Run(scenario.name, func(t *testing.T) {
+				t.Parallel()
+				scenario.run(s.newApp(t, i))
+			})
+		}
+	})
+}
+
+type scenario struct {
+	name string
+	run  func(*app)
+}
+
+func preparePrograms(t *testing.T) {
+	if _, err := programs.EnsureTraefik(t.Context(), t.Output()); err != nil {
+		t.Fatal(err)
+	}
+	// Looking at the sources ties go test's cached result to them.
+	for _, dir := range []string{"api", "cmd", "deploy", "internal"} {
+		if err := filepath.WalkDir(filepath.Join("../..", dir), func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
+			t.Fatal(err)
+		}
+	}
+	binary := filepath.Join(t.TempDir(), "outrigger")
+	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "../../cmd/outrigger").CombinedOutput(); err != nil {
+		t.Fatalf("build outrigger: %v\n%s", err, output)
+	}
+	t.Setenv(binaryEnv, binary)
+}
