@@ -7,3 +7,8 @@ import _ "embed"
 //
 //go:embed kafka-consumer.yaml
 var KafkaConsumer string
+
+// RoutedCanary is a Rollout behind an Ingress, with a pod floor and a disruption budget.
+//
+//go:embed routed-canary.yaml
+var RoutedCanary string

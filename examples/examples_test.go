@@ -6,10 +6,15 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/manifest"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
+	"github.com/outrigger-cd/outrigger/internal/router"
+	"github.com/outrigger-cd/outrigger/internal/router/registry"
 	"github.com/outrigger-cd/outrigger/internal/sim"
 )
 
@@ -28,17 +33,21 @@ func TestEachExampleCompletesARelease(t *testing.T) {
 				t.Errorf("warnings: %q", warnings)
 			}
 
-			cluster := sim.New(sim.Options{PodStart: 2 * time.Second, PodStop: time.Second})
+			cluster := sim.New(sim.Options{PodStart: 2 * time.Second, PodStop: time.Second, RouterLag: time.Second})
 			for _, service := range services {
 				cluster.ApplyService(service)
 			}
 			cluster.Apply(ro)
 			first := finish(t, cluster)
+			cluster.ResetExtremes()
 			cluster.Edit(func(spec *v1alpha1.RolloutSpec) { spec.Template.Spec.Containers[0].Image += "-next" })
 			second := finish(t, cluster)
 
 			if first == second {
 				t.Fatalf("the stable revision is still %s", first)
+			}
+			if load := cluster.Extremes().WorstLoad; load > 1 {
+				t.Errorf("a pod got %.2f times its usual traffic", load)
 			}
 			pods := cluster.Pods()
 			if len(pods) != int(*ro.Spec.Replicas) {
@@ -65,6 +74,10 @@ func read(t *testing.T, file string) (ro *v1alpha1.Rollout, services []*corev1.S
 			ro = decode[v1alpha1.Rollout](t, document)
 		case "Service":
 			services = append(services, decode[corev1.Service](t, document))
+		case "Ingress":
+			decode[networkingv1.Ingress](t, document)
+		case "HTTPRoute":
+			decode[gatewayv1.HTTPRoute](t, document)
 		default:
 			t.Fatalf("this test cannot check %s", document)
 		}
@@ -72,7 +85,29 @@ func read(t *testing.T, file string) (ro *v1alpha1.Rollout, services []*corev1.S
 	if ro == nil {
 		t.Fatal("there is no Rollout")
 	}
+	checkRoutes(t, ro, documents)
 	return ro, services
+}
+
+// checkRoutes gives the routing objects to the real routers, since the simulator makes its own.
+func checkRoutes(t *testing.T, ro *v1alpha1.Rollout, documents []manifest.Document) {
+	t.Helper()
+	routers, err := registry.Open(ro, func(q router.Query) (found []*unstructured.Unstructured, _ error) {
+		for _, document := range documents {
+			if document.Object.GetKind() == q.Kind.Name && document.Object.GetName() == q.Name {
+				found = append(found, document.Portable())
+			}
+		}
+		return found, nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, r := range routers {
+		if state := r.State(); state.Split.Stable != 100 || state.Split.Canary != 0 {
+			t.Errorf("%s starts at %+v, not with everything on stable", state.Name, state.Split)
+		}
+	}
 }
 
 func decode[T any](t *testing.T, document manifest.Document) *T {
@@ -90,7 +125,11 @@ func decode[T any](t *testing.T, document manifest.Document) *T {
 // finish promotes at each pause that outlasts an hour, and returns the hash that ends up stable.
 func finish(t *testing.T, cluster *sim.Cluster) string {
 	t.Helper()
-	for range len(cluster.Rollout().Spec.Strategy.Canary.Steps) + 1 {
+	pauses := 1 // Blue-green's.
+	if canary := cluster.Rollout().Spec.Strategy.Canary; canary != nil {
+		pauses = len(canary.Steps)
+	}
+	for range pauses + 1 {
 		if err := cluster.Run(time.Hour); err != nil {
 			t.Fatal(err)
 		}

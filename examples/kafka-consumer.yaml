@@ -1,6 +1,6 @@
 # A consumer group with one pod for each of three partitions. A fourth pod would
 # join the group and force a rebalance, so there must never be one.
-# This is the manifest that "outrigger demo" releases.
+# "outrigger demo" releases this first.
 apiVersion: argoproj.io/v1alpha1
 kind: Rollout
 metadata:
@@ -16,11 +16,11 @@ spec:
       maxUnavailable: 1  # Never fewer than 2 available.
       steps:
         - setWeight: 10  # 1 new pod, 2 old.
-        - pause: {duration: 4s}
+        - pause: {duration: 2s}
         - setWeight: 50
         - pause: {}      # Until a person promotes.
         - setWeight: 90
-        - pause: {duration: 4s}
+        - pause: {duration: 2s}
   selector:
     matchLabels:
       app: consumer

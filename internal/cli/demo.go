@@ -18,18 +18,20 @@ func newDemoCommand() *cobra.Command {
 	var keep bool
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Watch a canary release on a throwaway cluster",
-		Long: `Start a sandbox and the controller, release a new version of a three-pod consumer
-that may never have a fourth pod, and show the steps and pods as they change.
+		Short: "Watch canary releases on a throwaway cluster",
+		Long: `Start a sandbox and the controller, and show two releases as they happen: a
+three-pod consumer that may never have a fourth pod, and a routed canary whose
+node is drained while it has traffic.
 
-The demo ends by itself, printing the peak pod count and the lowest availability
-that it observed. It fails if either is outside the Rollout's limits or if the
-release does not finish. Your own kubeconfig and cluster are not touched. Where no
-control plane can be had, it runs on the simulator and says so.
+The demo ends by itself, printing the pod counts that it observed and any traffic
+that ready pods did not cover. It fails if those are outside a Rollout's limits or
+if a release does not finish. Your own kubeconfig and cluster are not touched.
+Where no control plane can be had, it runs on the simulator and says so.
 
 With -f it releases your Rollouts instead. Give one twice, with different pod
 templates, to choose both versions; otherwise the demo makes the second. It
-promotes at pauses that are indefinite or longer than a few seconds.`,
+promotes at pauses that are indefinite or longer than a few seconds, and cuts
+scale-down delays short.`,
 		Example: `  outrigger demo
   outrigger demo --keep -f rollout.yaml -f services/
   outrigger demo --simulate -f v1.yaml -f v2.yaml`,

@@ -13,11 +13,14 @@ type act struct {
 	// What an act does not use goes to the next.
 	share int
 	play  func(context.Context, *performance) error
+	// solo, if set, is the only Rollout that takes part.
+	solo *subject
 }
 
-var acts = []act{
-	{"Deploy the first version", 1, deploy},
-	{"Release the new version", 2, release},
+// plainActs release all the Rollouts at once.
+var plainActs = []act{
+	{title: "Deploy the first version", share: 1, play: deploy},
+	{title: "Release the new version", share: 2, play: release},
 }
 
 func deploy(ctx context.Context, p *performance) error {
@@ -43,8 +46,12 @@ func release(ctx context.Context, p *performance) error {
 		if _, err := p.stage.Measure(ctx, t.subject); err != nil {
 			return err
 		}
-		t.oldHash, t.limits = t.seen.rollout.Status.StableRS, new(limitsOf(t.subject))
+		t.oldHash = t.seen.rollout.Status.StableRS
+		t.limits = new(limitsOf(t.subject, t.oldHash))
 		p.display.Say(fmt.Sprintf("%s: %s.", t.subject, t.change))
+		if t.limits.cover != nil {
+			p.display.Say(fmt.Sprintf("%s: no proxy runs and no request is sent. Traffic is judged from %s.", t.subject, p.stage.TrafficSource(t.subject)))
+		}
 		if err := p.apply(ctx, t, t.after); err != nil {
 			return err
 		}

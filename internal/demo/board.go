@@ -27,6 +27,19 @@ type panel struct {
 	steps    []string
 	step     int
 	findings []finding
+	// sides is empty if traffic simply follows the pods.
+	sides []sideRow
+	drain string
+}
+
+// sideRow is one version's traffic against its ready pods.
+type sideRow struct {
+	version         string
+	traffic, covers string
+	// fraction is the traffic, from 0 to 1.
+	fraction float64
+	ready    int
+	covered  bool
 }
 
 // The two versions, as they are shown.
@@ -34,6 +47,13 @@ const (
 	oldVersion = "v1"
 	newVersion = "v2"
 )
+
+func versionOf(hash, oldHash string) string {
+	if hash == oldHash {
+		return oldVersion
+	}
+	return newVersion
+}
 
 type podRow struct {
 	name, node, version string
@@ -57,11 +77,7 @@ func (t *track) panel() panel {
 		p.activity = printable(t.failure.Error())
 	}
 	for _, pod := range t.seen.pods {
-		row := podRow{name: printable(pod.Name), node: printable(pod.Node), version: oldVersion, state: pod.State}
-		if t.limits != nil && pod.Hash != t.oldHash {
-			row.version = newVersion
-		}
-		p.pods = append(p.pods, row)
+		p.pods = append(p.pods, podRow{name: printable(pod.Name), node: printable(pod.Node), version: t.versionOf(pod.Hash), state: pod.State})
 	}
 	slices.SortStableFunc(p.pods, func(a, b podRow) int { return cmp.Compare(a.version, b.version) })
 
@@ -71,8 +87,30 @@ func (t *track) panel() panel {
 			p.steps = append(p.steps, printable(rollout.DescribeStep(&steps[i])))
 		}
 		p.step, p.findings = min(t.step(), len(steps)), t.limits.judge(t.seen.extremes)
+		p.sides, p.drain = t.sideRows(p), printable(t.drain.String())
 	}
 	return p
+}
+
+// sideRows has a row for each version, so that pods are seen to get ready before their traffic comes.
+func (t *track) sideRows(p panel) (rows []sideRow) {
+	c := t.limits.cover
+	if c == nil {
+		return nil
+	}
+	for _, version := range []string{oldVersion, newVersion} {
+		s := side{ready: p.count(version, census.Ready)}
+		if i := slices.IndexFunc(t.seen.traffic.now, func(s side) bool { return t.versionOf(s.hash) == version }); i >= 0 {
+			s = t.seen.traffic.now[i]
+		} else if version == oldVersion {
+			s.hash = t.oldHash
+		}
+		rows = append(rows, sideRow{
+			version: version, traffic: c.percent(s.weight), covers: c.percent(c.of(s)),
+			fraction: float64(s.weight) / float64(c.whole), ready: s.ready, covered: s.weight <= c.of(s),
+		})
+	}
+	return rows
 }
 
 func (p panel) count(version string, state census.State) (n int) {

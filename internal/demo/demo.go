@@ -1,5 +1,5 @@
 // Package demo releases a new version on a throwaway cluster, shows it happening, and judges the
-// guarantees from the pods.
+// guarantees from the pods and the routes.
 //
 // A demo is a list of acts (act.go) played on a stage (stage.go), which is the sandbox or the
 // simulator, in front of a display (display.go), which is a live view or plain lines.
@@ -20,7 +20,7 @@ const DefaultTimeout = 90 * time.Second
 
 // Options configures Run.
 type Options struct {
-	// Files are manifests, folders of them, or "-" for In. With none, the built-in example is released.
+	// Files are manifests, folders of them, or "-" for In. With none, the built-in examples are released.
 	Files []string
 	// Simulate asks for the simulator even where a sandbox can be had.
 	Simulate bool
@@ -62,7 +62,7 @@ func run(ctx context.Context, options Options) (err error) {
 	defer func() { err = errors.Join(err, where.Close()) }()
 
 	p := newPerformance(where, screen, in, options.Timeout)
-	if err := p.play(ctx, acts); err != nil {
+	if err := p.play(ctx); err != nil {
 		return unlessInterrupted(ctx, err)
 	}
 	screen.Close()

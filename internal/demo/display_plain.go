@@ -10,6 +10,8 @@ import (
 type plainDisplay struct {
 	out  io.Writer
 	last board
+	// told is each Rollout as it was last shown, in whichever act.
+	told map[string]panel
 }
 
 func (d *plainDisplay) Say(text string) {
@@ -27,14 +29,14 @@ func (d *plainDisplay) Show(b board) {
 	if b.act != before.act {
 		fmt.Fprintf(d.out, "\n%s\n", b.act)
 	}
-	for i, now := range b.panels {
-		var was panel
-		if i < len(before.panels) {
-			was = before.panels[i]
-		}
-		for _, change := range changes(was, now) {
+	if d.told == nil {
+		d.told = map[string]panel{}
+	}
+	for _, now := range b.panels {
+		for _, change := range changes(d.told[now.name], now) {
 			d.Say(now.name + ": " + change)
 		}
+		d.told[now.name] = now
 	}
 }
 
@@ -42,6 +44,9 @@ func changes(was, now panel) []string {
 	var out []string
 	if pods := summarizePods(now); pods != summarizePods(was) {
 		out = append(out, pods)
+	}
+	if sides := summarizeSides(now); sides != summarizeSides(was) {
+		out = append(out, sides)
 	}
 	// A step that began and ended between two pictures is still told.
 	told := min(was.step+1, len(was.steps))
@@ -75,6 +80,19 @@ func summarizePods(p panel) string {
 		return "no pods"
 	}
 	return "pods " + strings.Join(versions, "; ")
+}
+
+// summarizeSides reads like "traffic v1: 90% on 9 ready; v2: 10% on 1 ready".
+func summarizeSides(p panel) string {
+	var sides []string
+	for _, s := range p.sides {
+		text := fmt.Sprintf("%s: %s on %d ready", s.version, s.traffic, s.ready)
+		if !s.covered {
+			text += ", NOT COVERED"
+		}
+		sides = append(sides, text)
+	}
+	return "traffic " + strings.Join(sides, "; ")
 }
 
 func (d *plainDisplay) Live() bool { return false }

@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
-	"github.com/outrigger-cd/outrigger/examples"
 	"github.com/outrigger-cd/outrigger/internal/manifest"
 )
 
@@ -31,6 +30,7 @@ type input struct {
 	others   []manifest.Document
 	services map[types.NamespacedName]*corev1.Service
 	pace     pace
+	acts     []act
 	// notes tell of each way in which what is played differs from what was written.
 	notes []string
 }
@@ -73,20 +73,6 @@ func readInput(files []string, stdin io.Reader) (*input, error) {
 	return newInput(documents, annotate)
 }
 
-func builtInInput() (*input, error) {
-	documents, err := manifest.Read([]string{"-"}, strings.NewReader(examples.KafkaConsumer))
-	if err != nil {
-		return nil, err
-	}
-	for i := range documents {
-		documents[i].File = "examples/kafka-consumer.yaml"
-	}
-	return newInput(documents, func(template *corev1.PodTemplateSpec) string {
-		template.Spec.Containers[0].Image = "busybox:1.37"
-		return ""
-	})
-}
-
 func noRollout(files []string, documents []manifest.Document) error {
 	where := strings.Join(files, ", ")
 	if where == "-" {
@@ -104,7 +90,7 @@ func noRollout(files []string, documents []manifest.Document) error {
 }
 
 func newInput(documents []manifest.Document, revise reviser) (*input, error) {
-	in := &input{services: map[types.NamespacedName]*corev1.Service{}}
+	in := &input{acts: plainActs, services: map[types.NamespacedName]*corev1.Service{}}
 	var errs []error
 	for _, d := range documents {
 		if kindOf(d) == rolloutKind {

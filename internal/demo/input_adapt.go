@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
@@ -16,6 +17,12 @@ import (
 const (
 	revisionAnnotation = v1alpha1.KeyPrefix + "demo-revision"
 	subjectLabel       = v1alpha1.KeyPrefix + "demo-rollout"
+)
+
+// The API's defaults, in seconds.
+const (
+	defaultScaleDownDelay = 30
+	defaultDrain          = 5
 )
 
 // reviser makes the next version of a template. It says how, unless the images tell.
@@ -65,9 +72,23 @@ func (in *input) fit(v *version) {
 		delete(ro.Labels, v1alpha1.InstanceIDLabel)
 		in.note(v.source, "the label %s is dropped, so that the demo's controller manages it.", v1alpha1.InstanceIDLabel)
 	}
-	if limit := in.pace.minReadySeconds; ro.Spec.MinReadySeconds > limit {
-		in.note(v.source, "minReadySeconds is cut from %d to %d, to fit the demo's time.", ro.Spec.MinReadySeconds, limit)
-		ro.Spec.MinReadySeconds = limit
+	cut := func(field string, seconds, limit int32) *int32 {
+		if seconds > limit {
+			in.note(v.source, "%s is cut from %d to %d, to fit the demo's time.", field, seconds, limit)
+		}
+		return new(min(seconds, limit))
+	}
+	cutDelay := func(seconds *int32) *int32 {
+		return cut("scaleDownDelaySeconds", ptr.Deref(seconds, defaultScaleDownDelay), longestScaleDownDelay)
+	}
+	ro.Spec.MinReadySeconds = *cut("minReadySeconds", ro.Spec.MinReadySeconds, in.pace.minReadySeconds)
+	if blueGreen := ro.Spec.Strategy.BlueGreen; blueGreen != nil {
+		blueGreen.ScaleDownDelaySeconds = cutDelay(blueGreen.ScaleDownDelaySeconds)
+	} else if canary := ro.Spec.Strategy.Canary; isRouted(ro) {
+		canary.DrainSeconds = cut("drainSeconds", ptr.Deref(canary.DrainSeconds, defaultDrain), in.pace.drainSeconds)
+		if !canary.DynamicStableScale {
+			canary.ScaleDownDelaySeconds = cutDelay(canary.ScaleDownDelaySeconds)
+		}
 	}
 	for _, warning := range rollout.Warnings(&ro.Spec) {
 		in.note(v.source, "%s.", warning)

@@ -17,7 +17,9 @@ type performance struct {
 	input   *input
 	tracks  []*track
 
-	act     string
+	act string
+	// cast is the tracks that take part in the current act.
+	cast    []*track
 	started time.Time
 	timeout time.Duration
 	// deadline is the current act's, counted from the start.
@@ -33,17 +35,19 @@ func newPerformance(where stage, screen display, in *input, timeout time.Duratio
 	return p
 }
 
-func (p *performance) play(ctx context.Context, acts []act) error {
+func (p *performance) play(ctx context.Context) error {
 	p.started = p.stage.Now()
+	acts := p.input.acts
 	total, used := 0, 0
 	for _, a := range acts {
 		total += a.share
 	}
 	for i, next := range acts {
-		if len(p.running()) == 0 {
-			break
-		}
 		used += next.share
+		p.cast = slices.DeleteFunc(slices.Clone(p.tracks), func(t *track) bool { return next.solo != nil && t.subject != next.solo })
+		if len(p.running()) == 0 {
+			continue
+		}
 		p.deadline = p.timeout / time.Duration(total) * time.Duration(used)
 		p.act = fmt.Sprintf("Act %d of %d: %s", i+1, len(acts), next.title)
 		p.show()
@@ -60,9 +64,9 @@ func (p *performance) play(ctx context.Context, acts []act) error {
 
 func (p *performance) elapsed() time.Duration { return p.stage.Now().Sub(p.started) }
 
-// running returns the tracks that have not failed. One Rollout's failure does not stop the others.
+// running returns those of the cast that have not failed. One Rollout's failure does not stop the others.
 func (p *performance) running() []*track {
-	return slices.DeleteFunc(slices.Clone(p.tracks), func(t *track) bool { return t.failure != nil })
+	return slices.DeleteFunc(slices.Clone(p.cast), func(t *track) bool { return t.failure != nil })
 }
 
 func (p *performance) apply(ctx context.Context, t *track, v *version) error {
@@ -102,13 +106,15 @@ func (p *performance) look(ctx context.Context, t *track) error {
 	case p.elapsed() >= p.deadline:
 		t.failure = fmt.Errorf("out of time after %s (--timeout gives more): %s", p.deadline.Round(tick), t.activity())
 		return nil
+	case t.drain != nil && !t.drain.done:
+		return p.advanceDrain(ctx, t)
 	}
 	return p.standIn(ctx, t)
 }
 
 func (p *performance) show() {
 	b := board{act: p.act, elapsed: p.elapsed()}
-	for _, t := range p.tracks {
+	for _, t := range p.cast {
 		if t.seen.rollout != nil {
 			b.panels = append(b.panels, t.panel())
 		}

@@ -14,12 +14,15 @@ import (
 // so that its status and the simulator's own checks see nothing wrong.
 type misledStage struct {
 	stage
+	name    string
 	mislead func(*v1alpha1.RolloutSpec)
 }
 
 func (st misledStage) Apply(ctx context.Context, s *subject, v *version) error {
 	changed := &version{rollout: v.rollout.DeepCopy(), source: v.source}
-	st.mislead(&changed.rollout.Spec)
+	if s.key.Name == st.name {
+		st.mislead(&changed.rollout.Spec)
+	}
 	return st.stage.Apply(ctx, s, changed)
 }
 
@@ -35,34 +38,58 @@ func (st boastingStage) Observe(ctx context.Context, s *subject) (observation, e
 }
 
 func TestAFaultyControllerFailsTheDemo(t *testing.T) {
-	misled := func(change func(*v1alpha1.RolloutSpec)) func(stage) stage {
-		return func(st stage) stage { return misledStage{st, change} }
+	misled := func(name string, change func(*v1alpha1.RolloutSpec)) func(stage) stage {
+		return func(st stage) stage { return misledStage{st, name, change} }
 	}
 	for name, test := range map[string]struct {
 		spoil func(stage) stage
 		want  string
 	}{
 		"surges": {
-			misled(func(spec *v1alpha1.RolloutSpec) { spec.Strategy.Canary.MaxSurge = new(intstr.FromInt(1)) }),
+			misled("consumer", func(spec *v1alpha1.RolloutSpec) { spec.Strategy.Canary.MaxSurge = new(intstr.FromInt(1)) }),
 			"a guarantee was broken: peak pod count: 4",
 		},
 		"does not wait for exits": {
-			misled(func(spec *v1alpha1.RolloutSpec) { spec.PodReplacementPolicy = "" }),
+			misled("consumer", func(spec *v1alpha1.RolloutSpec) { spec.PodReplacementPolicy = "" }),
 			"a guarantee was broken: peak pod count: 4",
 		},
 		"takes too many pods down": {
-			misled(func(spec *v1alpha1.RolloutSpec) {
+			misled("consumer", func(spec *v1alpha1.RolloutSpec) {
 				spec.Strategy.Canary.MaxUnavailable, spec.Strategy.Canary.Steps = new(intstr.FromInt(2)), nil
 			}),
 			"a guarantee was broken: lowest availability: 1",
 		},
 		"finds the spec invalid": {
-			misled(func(spec *v1alpha1.RolloutSpec) { spec.Strategy.Canary.StableService = "gone" }),
+			misled("consumer", func(spec *v1alpha1.RolloutSpec) { spec.Strategy.Canary.StableService = "gone" }),
 			"InvalidSpec: The Rollout \"consumer\" is invalid: spec.strategy.canary.stableService",
+		},
+		"writes no disruption budget": {
+			misled("shop", func(spec *v1alpha1.RolloutSpec) { spec.DisruptionBudget = nil }),
+			"shop: a guarantee was broken: uncovered traffic: 10%",
+		},
+		"keeps no floor": {
+			misled("shop", func(spec *v1alpha1.RolloutSpec) { spec.Strategy.Canary.MinPodsPerReplicaSet = nil }),
+			"uncovered traffic: 10%, when v2 had 10% with 0 ready",
+		},
+		"raises the weight ahead of the pods": {
+			misled("shop", func(spec *v1alpha1.RolloutSpec) {
+				spec.Strategy.Canary.ReplicaProgressThreshold = &v1alpha1.ReplicaProgressThreshold{Type: v1alpha1.ProgressTypePods, Value: 2}
+			}),
+			"when v2 had 100% with 2 ready",
+		},
+		"routes nothing": {
+			misled("shop", func(spec *v1alpha1.RolloutSpec) {
+				spec.Strategy.Canary.TrafficRouting, spec.Strategy.Canary.ScaleDownDelaySeconds = nil, nil
+			}),
+			"uncovered traffic: unknown, since no traffic was seen",
 		},
 		"claims to have finished": {
 			func(st stage) stage { return boastingStage{st} },
 			"did not finish: out of time",
+		},
+		"blocks the drain": {
+			func(st stage) stage { return stubbornStage{st} },
+			"shop: the release did not finish: out of time after 1m30s (--timeout gives more): Paused, while node-",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -72,7 +99,7 @@ func TestAFaultyControllerFailsTheDemo(t *testing.T) {
 			}
 			var out strings.Builder
 			p := newPerformance(test.spoil(newSimulator(in.pace, false)), &plainDisplay{out: &out}, in, DefaultTimeout)
-			if err := p.play(t.Context(), acts); err != nil {
+			if err := p.play(t.Context()); err != nil {
 				t.Fatal(err)
 			}
 			if err := p.verdict.err(); err == nil || !strings.Contains(err.Error(), test.want) {
@@ -81,6 +108,11 @@ func TestAFaultyControllerFailsTheDemo(t *testing.T) {
 		})
 	}
 }
+
+// stubbornStage refuses every eviction.
+type stubbornStage struct{ stage }
+
+func (stubbornStage) Evict(context.Context, *subject, string) (bool, error) { return false, nil }
 
 // stuckStage never shows the pods of one Rollout.
 type stuckStage struct {
@@ -103,7 +135,7 @@ func TestAStuckRolloutLeavesTimeForTheOthers(t *testing.T) {
 	}
 	var out strings.Builder
 	p := newPerformance(stuckStage{newSimulator(in.pace, false), in.subjects[0]}, &plainDisplay{out: &out}, in, DefaultTimeout)
-	if err := p.play(t.Context(), acts); err != nil {
+	if err := p.play(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	for i, o := range p.verdict.outcomes {

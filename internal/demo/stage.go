@@ -18,6 +18,12 @@ type stage interface {
 	Apply(ctx context.Context, s *subject, v *version) error
 	// Promote ends the pause that seen is in. It reports false if the Rollout has changed since.
 	Promote(ctx context.Context, s *subject, seen *v1alpha1.Rollout) (bool, error)
+	// Cordon closes the nodes that closed picks to new pods, and opens the rest.
+	Cordon(ctx context.Context, closed func(node string) bool) error
+	// Evict asks for a pod to go, as a drain does. It reports false if a disruption budget refuses.
+	Evict(ctx context.Context, s *subject, pod string) (bool, error)
+	// TrafficSource completes the phrase "traffic is judged from ...".
+	TrafficSource(s *subject) string
 	// Observe returns the Rollout and its pods as they are now.
 	Observe(ctx context.Context, s *subject) (observation, error)
 	// Measure returns the extremes, complete up to this moment, and starts them afresh.
@@ -33,13 +39,14 @@ type observation struct {
 	rollout *v1alpha1.Rollout
 	pods    []census.Pod
 	extremes
-	// fault is what a stage's own checks have against the controller.
+	// fault is a reason to fail the Rollout that only the stage can know.
 	fault error
 }
 
-// extremes come from every change to the pods, not from samples and not from the Rollout's status.
+// extremes come from every change to the pods and routes, not from samples and not from the Rollout's status.
 type extremes struct {
 	peak, peakWithTerminating, lowestAvailable int
+	traffic                                    traffic
 	// missed means that changes were lost, so the numbers prove nothing.
 	missed bool
 }

@@ -16,6 +16,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	clientscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
@@ -35,9 +36,13 @@ const requestTimeout = 15 * time.Second
 type sandboxStage struct {
 	cluster *sandbox.Cluster
 	client  client.Client
-	// watches has no request timeout, which would cut a watch short.
+	// watches and dynamic have no request timeout, which would cut a watch short.
 	watches kubernetes.Interface
+	dynamic dynamic.Interface
 	pods    map[*subject]*census.Census
+	// journals has an entry for each Rollout that has sides.
+	journals map[*subject]*journal
+	faults   map[*subject]error
 
 	// life ends when the stage is closed, or when the controller or one of the cluster's programs stops.
 	life    context.Context
@@ -50,7 +55,10 @@ func startSandbox(ctx context.Context, pace pace, progress io.Writer) (*sandboxS
 	if err != nil {
 		return nil, err
 	}
-	st := &sandboxStage{cluster: cluster, pods: map[*subject]*census.Census{}, stopped: make(chan struct{})}
+	st := &sandboxStage{
+		cluster: cluster, stopped: make(chan struct{}),
+		pods: map[*subject]*census.Census{}, journals: map[*subject]*journal{}, faults: map[*subject]error{},
+	}
 	if err := st.connect(); err != nil {
 		return nil, errors.Join(err, cluster.Stop())
 	}
@@ -85,6 +93,9 @@ func (st *sandboxStage) connect() (err error) {
 	if st.watches, err = kubernetes.NewForConfig(config); err != nil {
 		return err
 	}
+	if st.dynamic, err = dynamic.NewForConfig(config); err != nil {
+		return err
+	}
 	config.Timeout = requestTimeout
 	st.client, err = client.New(config, client.Options{Scheme: scheme, FieldValidation: metav1.FieldValidationStrict})
 	return err
@@ -102,6 +113,9 @@ func (st *sandboxStage) Prepare(ctx context.Context, in *input) ([]string, error
 			return notes, errorAt(s.before.source, "metadata.namespace", err)
 		}
 		if st.pods[s], err = census.Watch(st.life, st.watches, s.key.Namespace, s.podSelector); err != nil {
+			return notes, err
+		}
+		if err := st.watchTraffic(s); err != nil {
 			return notes, err
 		}
 		if s.after.rollout.Spec.MinReadySeconds > 0 {
@@ -155,7 +169,9 @@ func (st *sandboxStage) Observe(ctx context.Context, s *subject) (observation, e
 	if i := slices.IndexFunc(pods, func(pod census.Pod) bool { return pod.Node == "" }); i >= 0 {
 		pods[i].Reason = st.whyUnscheduled(ctx, s.key.Namespace, pods[i].Name)
 	}
-	return observation{rollout: &ro, pods: pods, extremes: watchedExtremes(snapshot)}, nil
+	seen := observation{rollout: &ro, pods: pods, extremes: watchedExtremes(snapshot), fault: st.faults[s]}
+	seen.traffic, _ = st.trafficOf(s, ro.UID)
+	return seen, nil
 }
 
 // whyUnscheduled explains the commonest way for a real manifest to stall here: it asks for nodes that the sandbox lacks.
@@ -180,7 +196,13 @@ func (st *sandboxStage) Measure(ctx context.Context, s *subject) (extremes, erro
 		return extremes{}, fmt.Errorf("count the pods of Rollout %s: %w", s.key, err)
 	}
 	defer pods.Reset()
-	return watchedExtremes(pods.Snapshot()), nil
+	measured := watchedExtremes(pods.Snapshot())
+	sides, missed, err := st.measureTraffic(ctx, s)
+	if err != nil {
+		return extremes{}, fmt.Errorf("follow the traffic of Rollout %s: %w", s.key, err)
+	}
+	measured.traffic, measured.missed = sides, measured.missed || missed
+	return measured, nil
 }
 
 func watchedExtremes(s census.Snapshot) extremes {

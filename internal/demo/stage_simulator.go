@@ -6,6 +6,8 @@ import (
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/census"
+	"github.com/outrigger-cd/outrigger/internal/rollout"
+	"github.com/outrigger-cd/outrigger/internal/router/registry"
 	"github.com/outrigger-cd/outrigger/internal/sim"
 )
 
@@ -17,6 +19,8 @@ type simulatorStage struct {
 	now      time.Time
 	clusters map[*subject]*sim.Cluster
 	faults   map[*subject]error
+	traffic  map[*subject]*traffic
+	nodes    nodes
 }
 
 func newSimulator(pace pace, realTime bool) *simulatorStage {
@@ -26,6 +30,8 @@ func newSimulator(pace pace, realTime bool) *simulatorStage {
 		now:      time.Now(),
 		clusters: map[*subject]*sim.Cluster{},
 		faults:   map[*subject]error{},
+		traffic:  map[*subject]*traffic{},
+		nodes:    nodes{open: allNodes(), of: map[string]string{}},
 	}
 }
 
@@ -33,14 +39,24 @@ func (st *simulatorStage) Name() string { return "the simulator" }
 
 func (st *simulatorStage) Prepare(_ context.Context, in *input) (notes []string, err error) {
 	for _, s := range in.subjects {
-		cluster := sim.New(st.options)
+		// Every change to the pods or the routes leads to a decision, so no state that lasts goes unseen.
+		options := st.options
+		options.Decide = func(snapshot rollout.Snapshot, now time.Time) rollout.Plan {
+			st.noteTraffic(s)
+			return rollout.Decide(snapshot, now)
+		}
+		cluster := sim.New(options)
 		for _, service := range in.servicesIn(s.key.Namespace) {
 			cluster.ApplyService(service)
 		}
-		st.clusters[s] = cluster
+		st.clusters[s], st.traffic[s] = cluster, &traffic{}
 	}
 	for _, d := range in.others {
-		if kind := kindOf(d); kind != serviceKind && kind != namespaceKind {
+		switch kind := kindOf(d); {
+		case kind == serviceKind, kind == namespaceKind:
+		case registry.Kind(kind.Kind) != nil:
+			notes = append(notes, noteOn(d, "not read, because the simulator makes its own route for each router."))
+		default:
 			notes = append(notes, noteOn(d, "left out, because the simulator has only Rollouts and Services."))
 		}
 	}
@@ -63,28 +79,46 @@ func (st *simulatorStage) Promote(_ context.Context, s *subject, seen *v1alpha1.
 
 func (st *simulatorStage) Observe(_ context.Context, s *subject) (observation, error) {
 	cluster := st.clusters[s]
-	seen := observation{rollout: cluster.Rollout(), extremes: simulatedExtremes(cluster), fault: st.faults[s]}
-	for _, pod := range cluster.Pods() {
+	seen := observation{rollout: cluster.Rollout(), extremes: st.extremes(s), fault: st.faults[s]}
+	pods := cluster.Pods()
+	st.nodes.schedule(pods)
+	for _, pod := range pods {
 		state := census.NotReady
 		if pod.Terminating {
 			state = census.Terminating
 		} else if pod.Ready {
 			state = census.Ready
 		}
-		seen.pods = append(seen.pods, census.Pod{Name: pod.Name, Hash: pod.Hash, State: state})
+		seen.pods = append(seen.pods, census.Pod{Name: pod.Name, Hash: pod.Hash, Node: st.nodes.of[pod.Name], State: state})
 	}
 	return seen, nil
 }
 
 func (st *simulatorStage) Measure(_ context.Context, s *subject) (extremes, error) {
-	cluster := st.clusters[s]
-	defer cluster.ResetExtremes()
-	return simulatedExtremes(cluster), nil
+	measured := st.extremes(s)
+	st.clusters[s].ResetExtremes()
+	st.traffic[s] = &traffic{}
+	return measured, nil
 }
 
-func simulatedExtremes(cluster *sim.Cluster) extremes {
-	e := cluster.Extremes()
-	return extremes{peak: e.Peak, peakWithTerminating: e.PeakWithTerminating, lowestAvailable: e.LowestAvailable}
+func (st *simulatorStage) extremes(s *subject) extremes {
+	st.noteTraffic(s)
+	e := st.clusters[s].Extremes()
+	return extremes{peak: e.Peak, peakWithTerminating: e.PeakWithTerminating, lowestAvailable: e.LowestAvailable, traffic: *st.traffic[s]}
+}
+
+func (st *simulatorStage) noteTraffic(s *subject) {
+	cluster, ready := st.clusters[s], map[string]int{}
+	for _, pod := range cluster.Pods() {
+		if pod.Ready {
+			ready[pod.Hash]++
+		}
+	}
+	st.traffic[s].note(cluster.Shares(), ready)
+}
+
+func (st *simulatorStage) TrafficSource(*subject) string {
+	return "the simulator's routes, Services and pods"
 }
 
 func (st *simulatorStage) Wait(ctx context.Context, d time.Duration) error {

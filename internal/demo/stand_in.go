@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"k8s.io/utils/ptr"
 )
 
 // reactionTime lets a viewer see that a Rollout waits for a person before the demo answers.
@@ -35,7 +37,7 @@ func (p *performance) standIn(ctx context.Context, t *track) error {
 // pauseOf describes the pause that a Rollout is in, if any, and says how long to leave it.
 func (p *performance) pauseOf(t *track) (what string, patience time.Duration) {
 	ro, longest := t.seen.rollout, p.input.pace.pause
-	steps, i := stepsOf(ro), t.step()
+	steps, i, blueGreen := stepsOf(ro), t.step(), ro.Spec.Strategy.BlueGreen
 	switch {
 	case !t.current():
 		return "", 0
@@ -43,6 +45,10 @@ func (p *performance) pauseOf(t *track) (what string, patience time.Duration) {
 		return "spec.paused waits for a person", min(reactionTime, longest)
 	case len(ro.Status.PauseConditions) == 0:
 		return "", 0
+	case blueGreen != nil && ptr.Deref(blueGreen.AutoPromotionEnabled, true):
+		return fmt.Sprintf("autoPromotionSeconds (%d) is too long for the demo", blueGreen.AutoPromotionSeconds), longest
+	case blueGreen != nil:
+		return "the preview waits for a person", min(reactionTime, longest)
 	case i < len(steps) && steps[i].Pause != nil && steps[i].Pause.Duration != nil:
 		return fmt.Sprintf("the pause at step %d (%s) is too long for the demo", i+1, steps[i].Pause.Duration), longest
 	}

@@ -25,6 +25,8 @@ type track struct {
 	oldHash  string
 	limits   *limits
 	measured *extremes
+	// drain is nil unless a node is to be drained during the release.
+	drain *drain
 
 	arrived bool
 	failure error
@@ -61,6 +63,14 @@ func (t *track) step() int {
 		return 0 // Still the last release's index.
 	}
 	return int(ptr.Deref(status.CurrentStepIndex, 0))
+}
+
+// versionOf names a revision. Until the release begins there is only the old one.
+func (t *track) versionOf(hash string) string {
+	if t.limits == nil {
+		return oldVersion
+	}
+	return versionOf(hash, t.oldHash)
 }
 
 // objection returns what the status says will keep the Rollout from finishing as written.
@@ -108,6 +118,10 @@ func (t *track) activity() string {
 		return "waiting for the controller"
 	case trouble != "":
 		return trouble
+	case t.drain != nil && t.drain.begun && !t.drain.done:
+		return fmt.Sprintf("%s, while %s is drained", status.Phase, t.drain.node)
+	case status.Phase == v1alpha1.RolloutPhaseHealthy && slices.ContainsFunc(t.seen.pods, func(pod census.Pod) bool { return pod.Hash != status.StableRS }):
+		return "promoted, and waiting for the old pods to go"
 	case status.Phase == v1alpha1.RolloutPhaseHealthy && !t.arrived:
 		return "waiting for the pods to settle"
 	case status.Message == "", len(status.PauseConditions) > 0:
@@ -117,7 +131,7 @@ func (t *track) activity() string {
 }
 
 func (t *track) outcome() outcome {
-	o := outcome{name: t.String(), failure: t.failure}
+	o := outcome{name: t.String(), failure: t.failure, drain: t.drain.String()}
 	if t.measured != nil {
 		o.findings, o.missed = t.limits.judge(*t.measured), t.measured.missed
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
@@ -11,29 +12,32 @@ import (
 
 // limits are what the guarantees promise of one release.
 type limits struct {
+	// ceiling is 0 if there is none.
 	ceiling, floor   int
 	countTerminating bool
+	// cover is nil if traffic simply follows the pods.
+	cover *cover
 }
 
 // limitsOf allows for a release that also changes spec.replicas, and so starts outside the new budget.
-func limitsOf(s *subject) limits {
+func limitsOf(s *subject, oldHash string) limits {
 	spec := &s.after.rollout.Spec
 	start, budget := rollout.BudgetOf(&s.before.rollout.Spec).Replicas, rollout.BudgetOf(spec)
 	floor := budget.Floor()
 	if !spec.RestartAt.Equal(s.before.rollout.Spec.RestartAt) {
 		floor = budget.RestartFloor()
 	}
-	return limits{
-		ceiling:          max(start, budget.Ceiling()),
-		floor:            min(start, floor),
-		countTerminating: spec.PodReplacementPolicy == v1alpha1.TerminationComplete,
+	l := limits{floor: min(start, floor), cover: coverOf(s, oldHash)}
+	if hasCeiling(s.after.rollout) {
+		l.ceiling, l.countTerminating = max(start, budget.Ceiling()), spec.PodReplacementPolicy == v1alpha1.TerminationComplete
 	}
+	return l
 }
 
 // finding is one observed number against its limit.
 type finding struct {
 	what     string
-	observed int
+	observed string
 	limit    string
 	held     bool
 }
@@ -43,14 +47,19 @@ func (l limits) judge(e extremes) []finding {
 	if l.countTerminating {
 		peak, counted = e.peakWithTerminating, "counting terminating pods"
 	}
-	return []finding{
-		{"peak pod count", peak, fmt.Sprintf("at most %d, %s", l.ceiling, counted), peak <= l.ceiling},
-		{"lowest availability", e.lowestAvailable, fmt.Sprintf("at least %d", l.floor), e.lowestAvailable >= l.floor},
+	var findings []finding
+	if l.ceiling > 0 {
+		findings = append(findings, finding{"peak pod count", strconv.Itoa(peak), fmt.Sprintf("at most %d, %s", l.ceiling, counted), peak <= l.ceiling})
 	}
+	findings = append(findings, finding{"lowest availability", strconv.Itoa(e.lowestAvailable), fmt.Sprintf("at least %d", l.floor), e.lowestAvailable >= l.floor})
+	if l.cover != nil {
+		findings = append(findings, l.cover.judge(e.traffic.seen))
+	}
+	return findings
 }
 
 func (f finding) String() string {
-	return fmt.Sprintf("%s: %d (limit: %s)", f.what, f.observed, f.limit)
+	return fmt.Sprintf("%s: %s (limit: %s)", f.what, f.observed, f.limit)
 }
 
 // outcome is how the demo ended for one Rollout.
@@ -61,6 +70,8 @@ type outcome struct {
 	// findings are empty if the release never began.
 	findings []finding
 	missed   bool
+	// drain tells of the node drain that it went through, if any.
+	drain string
 }
 
 func (o outcome) problems() []error {
@@ -71,7 +82,7 @@ func (o outcome) problems() []error {
 		}
 	}
 	if o.missed {
-		problems = append(problems, fmt.Errorf("%s: the observer missed pod events, so the counts prove nothing", o.name))
+		problems = append(problems, fmt.Errorf("%s: the observer missed events, so the counts prove nothing", o.name))
 	}
 	if o.failure != nil {
 		problems = append(problems, fmt.Errorf("%s: the release did not finish: %s", o.name, printable(o.failure.Error())))
@@ -94,11 +105,14 @@ func (v verdict) err() error {
 
 func (v verdict) print(out io.Writer) {
 	look := newPalette(out)
-	fmt.Fprintf(out, "\n%s\n", look.title.Render("Observed from the pods, on "+v.stage))
+	fmt.Fprintf(out, "\n%s\n", look.title.Render("Observed from the pods and routes, on "+v.stage))
 	for _, o := range v.outcomes {
 		ending := "the release finished"
 		if o.failure != nil {
 			ending = "the release did not finish"
+		}
+		if o.drain != "" {
+			ending += "; " + printable(o.drain)
 		}
 		fmt.Fprintf(out, "%s: %s\n", o.name, ending)
 		for _, f := range o.findings {

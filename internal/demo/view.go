@@ -3,6 +3,7 @@ package demo
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -17,7 +18,8 @@ const (
 	minBoxWidth = 64
 	stepsWidth  = 22
 	// maxRows is the most steps, or pods, that are listed one to a line.
-	maxRows = 8
+	maxRows  = 8
+	barWidth = 20
 )
 
 var (
@@ -91,20 +93,37 @@ func (v view) box(p panel) []string {
 		body = lines(lipgloss.JoinHorizontal(lipgloss.Top, steps, strings.Join(v.podColumn(p, inner-stepsWidth), "\n")))
 	}
 	rows := append([]string{v.headline(p), ""}, body...)
+	if len(p.sides) > 0 {
+		rows = append(append(rows, "", v.look.quiet.Render("TRAFFIC")), v.sideRows(p, barWidth)...)
+	}
 	if len(p.findings) > 0 {
 		rows = append(rows, "")
 	}
 	for _, f := range p.findings {
-		rows = append(rows, fmt.Sprintf("%s %-19s %s  %s", v.mark(f), f.what, v.look.title.Render(fmt.Sprint(f.observed)), v.look.quiet.Render(f.limit)))
+		rows = append(rows, fmt.Sprintf("%s %-19s %s  %s", v.mark(f.held), f.what, v.look.title.Render(f.observed), v.look.quiet.Render(f.limit)))
 	}
 	return lines(v.look.box.Width(v.width).Render(strings.Join(clipped(rows, inner), "\n")))
 }
 
-func (v view) mark(f finding) string {
-	if f.held {
+func (v view) mark(held bool) string {
+	if held {
 		return v.look.good.Render("✓")
 	}
 	return v.look.bad.Render("✗")
+}
+
+// sideRows draws each version's traffic beside its ready pods, and then the drain if there is one.
+func (v view) sideRows(p panel, width int) []string {
+	var rows []string
+	for _, s := range p.sides {
+		style, filled := v.look.versions[s.version], int(math.Ceil(s.fraction*float64(width)))
+		bar := style.Render(s.version+" "+strings.Repeat("█", filled)) + v.look.quiet.Render(strings.Repeat("░", width-filled))
+		rows = append(rows, fmt.Sprintf("%s %4s  %s %2d ready, enough for %s", bar, s.traffic, v.mark(s.covered), s.ready, s.covers))
+	}
+	if p.drain != "" {
+		rows = append(rows, v.look.busy.Render(p.drain))
+	}
+	return rows
 }
 
 // stepColumn scrolls a long list so that the current step is in sight.
@@ -154,11 +173,11 @@ func (v view) brief(p panel) []string {
 	if p.step < len(p.steps) {
 		rows = append(rows, fmt.Sprintf("  step %d/%d, %s", p.step+1, len(p.steps), p.steps[p.step]))
 	}
-	for _, row := range v.podTotals(p) {
+	for _, row := range append(v.podTotals(p), v.sideRows(p, 0)...) {
 		rows = append(rows, "  "+row)
 	}
 	for _, f := range p.findings {
-		rows = append(rows, fmt.Sprintf("  %s %s %d, %s", v.mark(f), f.what, f.observed, v.look.quiet.Render(f.limit)))
+		rows = append(rows, fmt.Sprintf("  %s %s %s, %s", v.mark(f.held), f.what, f.observed, v.look.quiet.Render(f.limit)))
 	}
 	return rows
 }

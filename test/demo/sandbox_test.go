@@ -49,7 +49,21 @@ func TestInstalledBinaryOnTheSandbox(t *testing.T) {
 			t.Errorf("got %v, with this on standard error:\n%s", err, &stderr)
 		}
 		expect(t, string(output), "Running on a real Kubernetes control plane", "step 6/6", "pods v2: 3 ready",
-			`held +peak pod count: 3 `, `held +lowest availability: 2 `, "PASS")
+			`held +peak pod count: 3 `, `held +lowest availability: 2 `,
+			"judged from the watched Ingress, Services and pods", "2 of the 2 canary pods",
+			`(?s)\(v2\): allowed.*\(v2\): refused.*\(v2\): allowed.*is drained`, "v2: 10% on 1 ready", `held +uncovered traffic: 0% `, "PASS")
+	})
+
+	t.Run("blue-green, beside a router with no CRD", func(t *testing.T) {
+		cmd := demo(t, "-f", "examples/blue-green.yaml", "-f", "examples/gateway-api-canary.yaml")
+		cmd.Dir = "../.."
+		output, err := cmd.CombinedOutput()
+		if cmd.ProcessState.ExitCode() != 1 {
+			t.Errorf("got %v, want exit status 1", err)
+		}
+		expect(t, string(output), "checkout: traffic v1: 100% on 4 ready; v2: 0% on 1 ready",
+			"checkout: the release finished\n.*\n +held +uncovered traffic: 0% ",
+			"Rollout search: .*the sandbox has no CRD for HTTPRoute .*--simulate")
 	})
 
 	t.Run("user's manifests, kept", func(t *testing.T) {
