@@ -30,6 +30,8 @@ type pass struct {
 	snapshot rollout.Snapshot
 	// written has the resourceVersion that this pass's last write left on each object of the Snapshot.
 	written map[objectID]string
+	// lagging means that the caches had not caught up with what is known of this Rollout.
+	lagging bool
 }
 
 // run returns when the Rollout is due again, or zero if only a watch event can make it so.
@@ -46,12 +48,12 @@ func (p *pass) run(ctx context.Context) (time.Time, error) {
 	routing := p.caches.routing.addCached(&cached)
 	p.snapshot, at.routing = cached, routing.at
 
-	fresh := p.memory.admits(at, contents(cached, routing))
+	p.lagging = !p.memory.admits(at, contents(cached, routing))
 	needsLive := p.memory.retry > 0 || routing.blind || p.memory.blind
-	if !fresh && !needsLive && time.Now().Before(p.memory.deadline) {
+	if p.lagging && !needsLive && time.Now().Before(p.memory.deadline) {
 		return p.memory.deadline, nil
 	}
-	if !fresh || needsLive {
+	if p.lagging || needsLive {
 		if err := p.readLive(ctx); err != nil {
 			return time.Time{}, err
 		}
@@ -101,6 +103,10 @@ func (p *pass) decideAndApply(ctx context.Context) (time.Time, error) {
 		}
 		if plan.Waiting != "" {
 			p.log.Debug("Waiting", "rollout", p.key.String(), "for", plan.Waiting)
+			if p.lagging {
+				// A watch that is stuck would not tell when the wait is over.
+				return dueWithin(patience, plan.WakeAt), nil
+			}
 		}
 		return plan.WakeAt, nil
 	}
