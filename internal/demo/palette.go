@@ -1,7 +1,6 @@
 package demo
 
 import (
-	"image/color"
 	"io"
 	"os"
 
@@ -22,7 +21,7 @@ func newPalette(out io.Writer) palette {
 	if !isScreen(out) || os.Getenv("NO_COLOR") != "" {
 		return palette{box: box}
 	}
-	in := func(colour color.Color) lipgloss.Style { return plain.Foreground(colour) }
+	in := plain.Foreground
 	return palette{
 		title:    plain.Bold(true),
 		quiet:    plain.Faint(true),

@@ -153,8 +153,8 @@ func (r routing) selected(namespace, name string) (hash string) {
 // weights is the most traffic that the objects send to each hash. A lane that selects every pod counts for none.
 func (r routing) weights(ro *v1alpha1.Rollout) map[string]int {
 	weights, whole := map[string]int{}, wholeWeight(ro)
-	lane := func(weight int, service string, subsets []string) {
-		hashes := append(subsets, r.selected(ro.Namespace, service))
+	lane := func(weight int, service string, hashes []string) {
+		hashes = append(hashes, r.selected(ro.Namespace, service))
 		slices.Sort(hashes)
 		for _, hash := range slices.Compact(hashes) {
 			if hash != "" && weight > 0 {
