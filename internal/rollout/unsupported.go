@@ -3,7 +3,9 @@ package rollout
 import (
 	"maps"
 	"slices"
+	"strings"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
@@ -57,11 +59,35 @@ func unsupported(spec *v1alpha1.RolloutSpec) []string {
 	canary := spec.Strategy.Canary
 	note(canary.Analysis != nil, canaryPath.Child("analysis"), "nothing is measured, so from its starting step on a release moves only when promoted by hand")
 	for i := range canary.Steps {
-		if routing := canary.TrafficRouting; canary.Steps[i].SetMirrorRoute != nil && routing.Plugins[router.GatewayAPI] != nil {
-			note(true, canaryPath.Child("steps").Index(i).Child("setMirrorRoute"), "Gateway API routes are not mirrored")
-		}
 		if kind := unsupportedGate(&canary.Steps[i]); kind != "" {
 			note(true, canaryPath.Child("steps").Index(i).Child(kind), "the step is not run, and waits to be promoted by hand")
+		}
+	}
+	return out
+}
+
+// unroutable lists the header and mirror steps that some routing object has no place for. It asks each
+// object for the route and sees whether that makes a difference.
+func unroutable(v *view) []string {
+	var out []string
+	probe := func(path *field.Path, route router.Route) {
+		var deaf []string
+		for i, r := range v.routers {
+			with, without := r.Steer(router.Want{Weight: 1, Routes: []router.Route{route}}), r.Steer(router.Want{Weight: 1})
+			if v.states[i].Split != nil && (with == without || (with != nil && without != nil && equality.Semantic.DeepEqual(with.After, without.After))) {
+				deaf = append(deaf, v.states[i].Name)
+			}
+		}
+		if len(deaf) > 0 {
+			out = append(out, path.String()+": has no effect on "+strings.Join(deaf, ", "))
+		}
+	}
+	for i, step := range v.steps {
+		if header := step.SetHeaderRoute; header != nil && len(header.Match) > 0 {
+			probe(canaryPath.Child("steps").Index(i).Child("setHeaderRoute"), router.Route{Header: header})
+		}
+		if mirror := step.SetMirrorRoute; mirror != nil && len(mirror.Match) > 0 {
+			probe(canaryPath.Child("steps").Index(i).Child("setMirrorRoute"), router.Route{Mirror: mirror})
 		}
 	}
 	return out

@@ -108,10 +108,11 @@ func (s simRouter) Steer(want router.Want) *router.Change {
 		after.Weights[1-s.canary], after.Weights[s.canary] = s.maxWeight-want.Weight, want.Weight
 		after.Managed, after.ManagedLane = nil, 0
 		for _, r := range want.Routes {
-			if after.ManagedLane = s.canary; r.Header != nil {
-				after.Managed = append(after.Managed, r.Header.Name)
-			} else {
-				after.Managed = append(after.Managed, r.Mirror.Name)
+			switch {
+			case r.Header != nil && (after.Name == "istio" || after.Name == "gateway"):
+				after.Managed, after.ManagedLane = append(after.Managed, r.Header.Name), s.canary
+			case r.Mirror != nil && after.Name == "istio":
+				after.Managed, after.ManagedLane = append(after.Managed, r.Mirror.Name), s.canary
 			}
 		}
 	}
