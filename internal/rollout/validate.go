@@ -160,9 +160,10 @@ func count(flags ...bool) int {
 func validateBlueGreen(spec *v1alpha1.RolloutSpec) field.ErrorList {
 	var errs field.ErrorList
 	blueGreen := spec.Strategy.BlueGreen
-	if blueGreen.ActiveService == "" {
+	switch blueGreen.ActiveService {
+	case "":
 		errs = append(errs, field.Required(blueGreenPath.Child("activeService"), "name the Service that carries the traffic"))
-	} else if blueGreen.ActiveService == blueGreen.PreviewService {
+	case blueGreen.PreviewService:
 		errs = append(errs, field.Invalid(blueGreenPath.Child("previewService"), blueGreen.PreviewService, "must differ from activeService"))
 	}
 	history := ptr.Deref(spec.RevisionHistoryLimit, 10)
