@@ -28,6 +28,7 @@ const (
 	reasonFieldsIgnored     = "FieldsIgnored"
 	reasonTrafficWithdrawn  = "TrafficWithdrawn"
 	reasonPodsTerminating   = "PodsTerminating"
+	reasonRouteUnconfirmed  = "RouteUnconfirmed"
 	reasonStableCannotServe = "StableCannotServe"
 )
 

@@ -52,6 +52,8 @@ func steer(v *view) course {
 	c.takeCommands(v)
 	switch {
 	case c.promoted(v) || c.status.Abort:
+	case v.cramped != nil:
+		c.waiting = "a higher maxSurge"
 	case v.refused != "":
 		c.waiting, c.wakeAt = v.current.name()+" to be accepted", v.now.Add(refusalRetry)
 	case v.blueGreen != nil:

@@ -63,14 +63,14 @@ func (c *course) deadlineSuspended(v *view) bool {
 	retaining := c.promoted(v) && slices.ContainsFunc(v.revisions, func(r *revision) bool {
 		return r != v.current && r.marked(v1alpha1.ScaleDownDeadlineAnnotation)
 	})
-	return (c.paused(v) && !c.stalled) || c.status.Abort || c.healthy(v) || c.unsupportedHold || retaining
+	return (c.paused(v) && !c.stalled) || c.status.Abort || c.healthy(v) || c.unsupportedHold || retaining || v.cramped != nil
 }
 
 // progressed reports whether anything has moved the right way since the stored status.
 func (c *course) progressed(v *view) bool {
 	before, after := &v.ro.Status, &c.status
 	// Time under an invalid spec is not the release's fault.
-	unhalted := wasHalted(before) && v.refused == ""
+	unhalted := wasHalted(before) && v.refused == "" && v.cramped == nil
 	return c.fresh || unhalted || after.UpdatedReplicas != before.UpdatedReplicas ||
 		after.Replicas-after.UpdatedReplicas < before.Replicas-before.UpdatedReplicas ||
 		after.ReadyReplicas > before.ReadyReplicas || after.AvailableReplicas > before.AvailableReplicas ||

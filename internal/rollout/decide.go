@@ -44,6 +44,9 @@ func decide(s Snapshot, now time.Time) Plan {
 		return Plan{Actions: []Action{countCollision(s.Rollout, v.current.name())}}
 	}
 
+	if v.cramped != nil && v.stable() == nil {
+		return halt(s, now, *v.cramped)
+	}
 	// Without the dry run that was refused, a template that may be an old one cannot be taken for new.
 	if v.refused != "" && (v.stable() == nil || v.resemblesARevision()) {
 		return halt(s, now, refusal(v))

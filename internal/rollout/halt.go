@@ -16,14 +16,11 @@ const refusalRetry = 10 * time.Second
 // obstacle returns the condition that keeps a Rollout from being managed at all, or nil.
 func obstacle(s Snapshot) *condition {
 	ro := s.Rollout
-	invalid := func(cause string) *condition {
-		return &condition{v1alpha1.InvalidSpec, corev1.ConditionTrue, reasonInvalidSpec,
-			fmt.Sprintf("The Rollout %q is invalid: %s", ro.Name, cause)}
-	}
+	invalid := func(cause string) *condition { return invalidSpec(ro, cause) }
 	if s.Undecodable != nil {
 		return invalid(s.Undecodable.Error())
 	}
-	if errs := Validate(&ro.Spec); len(errs) > 0 {
+	if errs := validateFields(&ro.Spec); len(errs) > 0 {
 		return invalid(errs[0].Error())
 	}
 	if path := unmanageable(&ro.Spec); path != nil {
@@ -40,6 +37,10 @@ func obstacle(s Snapshot) *condition {
 		return invalid(s.Admission.Invalid)
 	}
 	return nil
+}
+
+func invalidSpec(ro *v1alpha1.Rollout, cause string) *condition {
+	return &condition{v1alpha1.InvalidSpec, corev1.ConditionTrue, reasonInvalidSpec, fmt.Sprintf("The Rollout %q is invalid: %s", ro.Name, cause)}
 }
 
 // refusal is the Progressing condition of a Rollout whose new ReplicaSet cannot be created.

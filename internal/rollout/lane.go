@@ -20,7 +20,7 @@ type lane struct {
 	hashes []string
 	// weight is the highest share that any router gives it.
 	weight int
-	// extra means that a header or mirror route uses it too.
+	// extra means that some requests take it whatever its weight, as by a header route.
 	extra bool
 }
 
@@ -35,7 +35,7 @@ func (l *lane) reaches(r *revision) bool { return slices.Contains(l.hashes, r.ha
 // open reports whether the lane leads to every pod, as before the first switch or after a revert from Git.
 func (l *lane) open() bool { return slices.Contains(l.hashes, "") }
 
-// load is the share to keep pods for. Nobody knows how much a header route gets, but it needs a pod.
+// load is the share to keep pods for. Nobody knows how much the extra requests are, but they need a pod.
 func (l *lane) load() int { return max(l.weight, count(l.extra)) }
 
 // traffic is the lanes as observed. A canary without a router has none.
@@ -90,7 +90,7 @@ func observeTraffic(s Snapshot, spec spec) traffic {
 		t.states = append(t.states, state)
 		if split := state.Split; split != nil {
 			t.main.weight, t.trial.weight = max(t.main.weight, split.Stable), max(t.trial.weight, split.Canary)
-			t.trial.extra = t.trial.extra || split.Extra
+			t.main.extra, t.trial.extra = t.main.extra || split.Pinned, t.trial.extra || split.Extra
 		}
 		if subsets := state.Subsets; subsets != nil {
 			t.main.hashes, t.trial.hashes = append(t.main.hashes, subsets.Stable), append(t.trial.hashes, subsets.Canary)

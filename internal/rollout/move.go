@@ -111,50 +111,6 @@ func handOver(v *view, c course, t target) moves {
 	return m
 }
 
-// settling says what a release that has no more steps to pass is still waiting for.
-func settling(v *view, c course, t target) string {
-	if t.frozen || (!c.promoted(v) && !c.status.Abort) {
-		return ""
-	}
-	if c.stable.serving() < v.Replicas {
-		return fmt.Sprintf("%s of %s to be available, not %d", podCount(v.Replicas), c.stable.name(), c.stable.serving())
-	}
-	if v.main != nil && t.main != nil && !v.main.selects(t.main) {
-		return fmt.Sprintf("the %s lane to move to %s", v.main.name, t.main.name())
-	}
-	if lack := t.trafficLacks(v); lack != "" {
-		return lack
-	}
-	for _, r := range v.revisions {
-		if deadline := t.deadlines[r]; t.pods[r] > 0 && v.now.Before(deadline) {
-			return fmt.Sprintf("the scale-down delay of %s to end", r.name())
-		}
-	}
-	return ""
-}
-
-// held explains traffic that has been taken from the canary (G3), or an abort that cannot finish (G5).
-func held(v *view, c course, t target) *condition {
-	switch {
-	case t.withdrawn:
-		return heldBy(reasonTrafficWithdrawn, fmt.Sprintf("Canary ReplicaSet %q has %d of %s available, which covers weight %d of %d. "+
-			"The rest goes to stable, as far as stable covers it, until they return.",
-			v.current.name(), v.current.serving(), podCount(t.pods[v.current]), t.rise, t.weight))
-	case v.refused != "" && !c.status.Abort:
-		return heldBy(reasonCreateError, refusal(v).message)
-	case !c.status.Abort:
-		return nil
-	case c.stable == nil:
-		return heldBy(reasonStableCannotServe, "The stable ReplicaSet is gone, so the pods of the aborted revision are kept. Retry, or apply a template that works.")
-	}
-	others := slices.ContainsFunc(v.revisions, func(r *revision) bool { return r != c.stable && (r.serving() > 0 || v.shareOf(r) > 0) })
-	if have := c.stable.serving(); others && have < v.Quorum() {
-		return heldBy(reasonStableCannotServe, fmt.Sprintf("Stable ReplicaSet %q has %d of the %d available pods that it needs to serve alone, so healthy pods of other revisions are kept.",
-			c.stable.name(), have, v.Quorum()))
-	}
-	return nil
-}
-
 // numberRollout copies the current revision's number to the Rollout.
 func numberRollout(v *view) []Action {
 	number := strconv.Itoa(v.currentNumber())

@@ -52,11 +52,11 @@ type statement struct {
 func report(v *view, c course, m moves) statement {
 	r := statement{status: c.status}
 	s := &r.status
-	s.Conditions = withoutCondition(s.Conditions, v1alpha1.InvalidSpec)
 	for _, next := range []struct {
 		kind v1alpha1.RolloutConditionType
 		want *condition
 	}{
+		{v1alpha1.InvalidSpec, v.cramped},
 		{v1alpha1.RolloutHealthy, healthyCondition(v, c)},
 		{v1alpha1.RolloutPaused, pausedCondition(v, c)},
 		{v1alpha1.RolloutCompleted, &condition{v1alpha1.RolloutCompleted, statusOf(c.promoted(v)), "RolloutCompleted", "RolloutCompleted"}},
@@ -179,6 +179,8 @@ func phase(v *view, c course, progress *v1alpha1.RolloutCondition) (v1alpha1.Rol
 	s := &c.status
 	progressing := func(message string) (v1alpha1.RolloutPhase, string) { return v1alpha1.RolloutPhaseProgressing, message }
 	switch {
+	case v.cramped != nil:
+		return v1alpha1.RolloutPhaseDegraded, v.cramped.reason + ": " + v.cramped.message
 	case progress.Reason == reasonAborted, progress.Reason == reasonTimedOut:
 		return v1alpha1.RolloutPhaseDegraded, progress.Reason + ": " + progress.Message
 	case v.ro.Spec.Paused:

@@ -45,6 +45,10 @@ func (z *resizing) shrink(v *view, t target, exposures map[*revision]exposure) {
 		size := max(t.size(v, r), r.leastSize(z.available-t.floor))
 		if e := exposures[r]; e.share(v) > 0 {
 			pods, available := t.needs(v, r, e.share(v))
+			if v.cramped != nil {
+				// Pods that are not ready cover nothing, and their room may be the only way back.
+				pods = min(pods, r.ready)
+			}
 			if held := max(min(r.asked, pods), r.leastSize(r.serving()-available)); held > size {
 				size = held
 				if !e.At.IsZero() {

@@ -43,15 +43,15 @@ func (t *target) aimRouted(v *view, c course) {
 			t.rise = min(t.rise, max(reached, has))
 		}
 	}
-	t.withdrawn = v.trial != nil && t.rise < owed
 	if !skipped && size > 0 {
 		t.routes = v.routesAt(c.step)
 	}
+	t.withdrawn = v.trial != nil && (t.rise < owed || (len(t.routes) > 0 && canary.serving() == 0))
 
 	t.pods[t.stable] = v.Replicas
 	if v.dynamic && (v.trial == nil || v.trial.selects(canary) || v.trial.open()) {
 		// Where setCanaryScale keeps the canary small, stable makes up the floor, or G2 would hold the step.
-		t.pods[t.stable] = max(v.podsFor(v.maxWeight-t.rise), v.Floor()-size)
+		t.pods[t.stable] = max(v.podsFor(max(v.maxWeight-t.rise, count(v.main != nil && v.main.extra))), v.Floor()-size)
 	}
 	t.why = fmt.Sprintf("weight %d of %d replicas: the canary needs %d and stable %d", t.weight, v.Replicas, size, t.pods[t.stable])
 }

@@ -94,7 +94,7 @@ func (t target) successor(v *view, l *lane) *revision {
 	case t.mayTake(v, l, want):
 		return want
 	// An interrupted canary's lane waits on stable, so that it never leads to pods that are gone.
-	case l == v.trial && !v.pingPong && !l.selects(want) && !l.selects(t.main) && t.mayTake(v, l, t.main):
+	case l == v.trial && !l.selects(want) && !l.selects(t.main) && t.mayTake(v, l, t.main):
 		return t.main
 	}
 	return nil
@@ -106,10 +106,14 @@ func (t target) mayTake(v *view, l *lane, r *revision) bool {
 	switch {
 	case l == v.trial && r == t.main && l.load() > 0 && !l.open():
 		return false // The weight goes to 0 first.
+	case l == v.trial && r == t.main && v.pingPong && slices.ContainsFunc(v.revisions, func(o *revision) bool { return o != r && l.reaches(o) && t.pods[o] > 0 }):
+		return false // The idle Service of a pair stays on its revision for as long as that is kept.
 	case l == v.trial && r != t.main && inFlight > t.rise:
 		return false
-	case l == v.trial && v.pingPong && inFlight == 0:
+	case l == v.trial && r != t.main && v.pingPong && inFlight == 0:
 		return true // Load balancers want the Service to select the pods before they start.
+	case l == v.main && l.open() && r.serving() > 0 && v.lastSelected(r):
+		return true // It only gets back what a revert has spread over pods that nobody approved.
 	case r.serving() < t.podsToSwitch(v, l.service, r):
 		return false
 	case l == v.main && l.open() && r.serving() >= v.Quorum():
@@ -122,6 +126,15 @@ func (t target) mayTake(v *view, l *lane, r *revision) bool {
 		}
 	}
 	return min(total, v.maxWeight) <= max(v.shareOf(r), t.covers(v, r))
+}
+
+// lastSelected reports whether the main lane is known to have led to a revision before it lost its hash.
+func (v *view) lastSelected(r *revision) bool {
+	status := &v.ro.Status
+	if v.blueGreen != nil {
+		return status.BlueGreen.ActiveSelector == r.hash
+	}
+	return status.StableRS == r.hash && findCondition(status.Conditions, v1alpha1.RolloutHealthy) != nil
 }
 
 // reweigh moves each router's weight toward the target, and keeps its managed routes.

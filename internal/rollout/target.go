@@ -61,6 +61,7 @@ func aim(v *view, c course) target {
 		}
 	case v.refused != "":
 		t.allOnStable(v)
+		clear(t.vouched) // Nothing is ending, so a quorum does not cover everything.
 		t.why = fmt.Sprintf("all %d replicas stay on stable while the new revision is refused", v.Replicas)
 	case v.blueGreen != nil:
 		t.aimBlueGreen(v, c)
@@ -86,7 +87,7 @@ func (t *target) allOnStable(v *view) {
 		t.vouched[t.main] = v.maxWeight
 	}
 	switch {
-	case v.pingPong, v.blueGreen != nil && v.refused != "":
+	case v.blueGreen != nil && v.refused != "":
 		t.trial = nil
 	case v.blueGreen == nil:
 		t.trial = t.main
@@ -96,8 +97,13 @@ func (t *target) allOnStable(v *view) {
 // size is the number of pods that a revision should ask for.
 func (t target) size(v *view, r *revision) int {
 	switch {
+	case t.frozen && t.withdrawn && v.dynamic && r == t.stable && !r.leaving():
+		// A pause must not leave traffic on a canary that has no pods for it.
+		return max(r.asked, t.pods[r])
 	case t.frozen || r.leaving():
 		return r.asked
+	case v.cramped != nil && r == v.current && t.stable != nil:
+		return min(t.pods[r], r.asked, max(0, v.Ceiling()-t.pods[t.stable]))
 	case v.capped && v.routed && r == v.current && t.stable != nil:
 		// Stable has first call on the room, so that a canary that is down can hand its share back.
 		return min(t.pods[r], v.Ceiling()-t.pods[t.stable])

@@ -27,6 +27,13 @@ var (
 // Rollouts, or a working Rollout would freeze at takeover; a doubtful value belongs in warnings.
 // The pod template is left to the API server.
 func Validate(spec *v1alpha1.RolloutSpec) field.ErrorList {
+	if errs := validateFields(spec); len(errs) > 0 {
+		return errs
+	}
+	return validateSurge(spec)
+}
+
+func validateFields(spec *v1alpha1.RolloutSpec) field.ErrorList {
 	errs := validateSelector(spec)
 	for _, count := range []struct {
 		name  string
@@ -57,10 +64,7 @@ func Validate(spec *v1alpha1.RolloutSpec) field.ErrorList {
 	default:
 		errs = append(errs, validateBlueGreen(spec)...)
 	}
-	if len(errs) > 0 {
-		return errs
-	}
-	return validateSurge(spec)
+	return errs
 }
 
 func validateSelector(spec *v1alpha1.RolloutSpec) field.ErrorList {

@@ -26,6 +26,9 @@ type view struct {
 	nameTaken bool
 	// refused is any other reason why it cannot. The revisions that do exist are still managed.
 	refused string
+	// cramped is the InvalidSpec of a ceiling that is too low to progress under. An autoscaler can cause
+	// that at any time, so it stops only the way forward: not an abort, a withdrawal or scaling (G5).
+	cramped *condition
 
 	services []*corev1.Service
 	budgets  []*policyv1.PodDisruptionBudget
@@ -41,6 +44,9 @@ type view struct {
 func observe(s Snapshot, now time.Time) (*view, *Need) {
 	ro := s.Rollout
 	v := &view{spec: resolve(&ro.Spec), ro: ro, now: now, services: s.Services, budgets: s.Budgets, podDepth: s.PodDepth}
+	if errs := validateSurge(&ro.Spec); len(errs) > 0 {
+		v.cramped = invalidSpec(ro, errs[0].Error())
+	}
 	for _, rs := range s.ReplicaSets {
 		if controlledBy(rs, ro) {
 			v.revisions = append(v.revisions, newRevision(rs))

@@ -38,7 +38,9 @@ type Split struct {
 	// other destinations, to less.
 	Stable, Canary int
 	// Extra means that a header or mirror route also sends requests down the canary lane.
-	Extra        bool
+	Extra bool
+	// Pinned means that a rule of the user's own sends requests to the stable lane, whatever the weight.
+	Pinned       bool
 	Confirmation Confirmation
 }
 

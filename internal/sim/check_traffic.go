@@ -65,6 +65,8 @@ func (k *checker) checkTraffic(c *Cluster, action rollout.Action, before state, 
 	lost := podsOf(kept, rs) < podsOf(keptBefore, rs) && slices.ContainsFunc(keptBefore, func(p *pod) bool { return p.reportedAvailable && !slices.Contains(kept, p) })
 	switch {
 	case share == 0:
+	case !lost && k.pass.capped && conditionOf(k.pass.status, v1alpha1.InvalidSpec).Type != "":
+		// Under a ceiling that is too low, pods that were not serving make room.
 	case !k.pass.covered(hashOf(rs), size, share), lost && !k.pass.covered(hashOf(rs), credit(rs), share):
 		k.fail(c, "G3", fmt.Sprintf("%s leaves %d pods, %d of them available, for weight %d", what, size, credit(rs), share))
 	case size < floor && was[hashOf(rs)] > 1:

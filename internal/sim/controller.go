@@ -16,6 +16,8 @@ type controller struct {
 	cache state
 	// undelivered are the states that the watches have yet to bring.
 	undelivered []state
+	// stuck watches bring nothing.
+	stuck bool
 
 	// due and wakeAt are its work queue. Nothing else starts a pass, so a missing wake-up shows as a hang.
 	due    bool
@@ -40,7 +42,7 @@ const (
 // deliver brings some of the watches up to the nth undelivered state. States are dropped only when all have it.
 func (c *Cluster) deliver(n int, watches watched) bool {
 	k := &c.controller
-	if len(k.undelivered) == 0 {
+	if len(k.undelivered) == 0 || k.stuck {
 		return false
 	}
 	n = min(n, len(k.undelivered)-1)

@@ -14,7 +14,7 @@ func (c *Cluster) Break(image string) {
 
 // Mend ends every fault.
 func (c *Cluster) Mend() {
-	c.evictionsRefused, c.admission = false, nil
+	c.evictionsRefused, c.admission, c.controller.stuck = false, nil, false
 	clear(c.broken)
 	for _, p := range c.pods {
 		p.sick = false

@@ -189,8 +189,7 @@ func checkOutcome(c *Cluster) error {
 		}
 	}
 	for _, service := range c.stored.services {
-		idle := service.Name == "preview" || service.Name == [2]string{"pong", "ping"}[canaryLane(ro)]
-		if hash := service.Spec.Selector[v1alpha1.HashLabel]; hash != status.StableRS && !idle {
+		if hash := service.Spec.Selector[v1alpha1.HashLabel]; hash != status.StableRS && service.Name != "preview" {
 			return fmt.Errorf("it ended with Service %s selecting %q", service.Name, hash)
 		}
 	}

@@ -21,6 +21,8 @@ type route struct {
 	// Managed names the header and mirror routes, which go down the lane ManagedLane.
 	Managed     []string
 	ManagedLane int
+	// Pinned stands for a rule of the user's own that leads to the stable lane alone.
+	Pinned bool
 	// Subsets is set on an object that picks the lanes' pods and has no weights.
 	Subsets *[2]string
 
@@ -91,7 +93,7 @@ func (s simRouter) State() router.State {
 	if r.Subsets != nil {
 		return router.State{Name: r.Name, Subsets: &router.Subsets{Stable: r.Subsets[1-s.canary], Canary: r.Subsets[s.canary]}}
 	}
-	split := &router.Split{Stable: r.Weights[1-s.canary], Canary: r.Weights[s.canary], Extra: len(r.Managed) > 0 && r.ManagedLane == s.canary}
+	split := &router.Split{Stable: r.Weights[1-s.canary], Canary: r.Weights[s.canary], Extra: len(r.Managed) > 0 && r.ManagedLane == s.canary, Pinned: r.Pinned}
 	if r.Reports && r.Confirmed == r.Generation {
 		split.Confirmation = router.Confirmed
 	} else if r.Reports {

@@ -137,6 +137,12 @@ func (s *scenario) fault(t *testing.T, d *datadriven.TestData, word string) {
 				s.deleteReplicaSet(rs.Name)
 			}
 		}
+	case "stick":
+		s.controller.stuck = true
+	case "pin":
+		pinned := s.stored.routes[0].copy()
+		pinned.Pinned = true
+		s.putRoute(pinned)
 	case "revert":
 		if word == "routes" {
 			s.revertRoutes()

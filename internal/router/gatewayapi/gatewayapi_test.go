@@ -167,6 +167,22 @@ func TestPingPongSwapsTheLanes(t *testing.T) {
 	w.RequireEqual(w.Object("web").Child("spec"), `rules: [{backendRefs: [{name: ping, weight: 100}, {name: pong, weight: 0}]}]`)
 }
 
+func TestStableOnlyRuleIsReported(t *testing.T) {
+	for pinned, w := range map[bool]*routertest.World{false: httpRoute(t, backends), true: httpRoute(t, backends, `backendRefs: [{name: stable}]`)} {
+		if got := w.Routers()[0].State().Split.Pinned; got != pinned {
+			t.Errorf("Pinned is %t, want %t", got, pinned)
+		}
+	}
+}
+
+func TestAnotherNamespacesServicesAreNotOurs(t *testing.T) {
+	const staging = `backendRefs: [{name: stable, namespace: staging, weight: 1}, {name: canary, namespace: staging, weight: 1}]`
+	w := httpRoute(t, backends, staging)
+	w.Steer(router.Want{Weight: 10})
+	w.RequireSplit(90, 10, false)
+	w.RequireEqual(rulesOf(w)[1], staging)
+}
+
 func TestConfirmation(t *testing.T) {
 	report := func(parent, accepted string, generation int) string {
 		return fmt.Sprintf(`{parentRef: {%s}, conditions: [{type: Old, observedGeneration: 1}, {type: Accepted, status: %q, observedGeneration: %d}]},`, parent, accepted, generation)
@@ -183,7 +199,9 @@ func TestConfirmation(t *testing.T) {
 		"one of two silent":    {report(b, "True", 5), router.Confirmed},
 		"defaults spelled out": {report(a+", namespace: shop, kind: Gateway, group: gateway.networking.k8s.io", "True", 5), router.Confirmed},
 		"former parents":       {report(a, "True", 5) + report("name: b", "True", 2) + report(a+", namespace: edge", "True", 2) + report(a+`, group: ""`, "True", 2), router.Confirmed},
-		"refused":              {report(a, "False", 5), router.Unreported},
+		"refused":              {report(a, "False", 5), router.Pending},
+		"refused long ago":     {report(a, "False", 2) + report(b, "True", 5), router.Confirmed},
+		"a former controller":  {report(a, "True", 2) + report(a, "True", 5), router.Confirmed},
 		"refused by one":       {report(a, "False", 5) + report(b, "True", 5), router.Confirmed},
 	} {
 		w := routertest.New(t, plugin("httpRoute: web"), fmt.Sprintf(

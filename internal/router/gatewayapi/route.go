@@ -1,6 +1,7 @@
 package gatewayapi
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -14,7 +15,9 @@ import (
 // route is an object of any of the four kinds. They all keep weights in spec.rules[].backendRefs.
 type route struct {
 	*settings
-	object         *unstructured.Unstructured
+	object *unstructured.Unstructured
+	// namespace is that of the Rollout and its Services.
+	namespace      string
 	stable, canary string
 	maxWeight      int
 	managed        []v1alpha1.ManagedRoute
@@ -27,7 +30,7 @@ func open(ro *v1alpha1.Rollout, read router.Reader) ([]router.Router, error) {
 		return nil, err
 	}
 	strategy := ro.Spec.Strategy.Canary
-	r := route{settings: s, maxWeight: router.MaxWeight(strategy), managed: strategy.TrafficRouting.ManagedRoutes}
+	r := route{settings: s, namespace: ro.Namespace, maxWeight: router.MaxWeight(strategy), managed: strategy.TrafficRouting.ManagedRoutes}
 	r.stable, r.canary = router.Services(ro)
 
 	var routers []router.Router
@@ -72,7 +75,9 @@ func specOf(object *unstructured.Unstructured) tree.Node {
 func rulesOf(object *unstructured.Unstructured) []tree.Node { return specOf(object).List("rules") }
 
 func (r route) backends(rule tree.Node) weighted.List {
-	return weighted.ByName(rule.List("backendRefs"), r.stable, r.canary)
+	// A Service of the same name in another namespace is another Rollout's.
+	ours := slices.DeleteFunc(rule.List("backendRefs"), func(ref tree.Node) bool { return cmp.Or(ref.Text("namespace"), r.namespace) != r.namespace })
+	return weighted.ByName(ours, r.stable, r.canary)
 }
 
 // splitRules are those that have both lanes. A rule that has one is pinned to it by its owner.
@@ -88,6 +93,7 @@ func (r route) State() router.State {
 	}
 	split := weighted.Split(r.maxWeight, lists...)
 	split.Extra = slices.ContainsFunc(rules, func(rule tree.Node) bool { return r.isManaged(rule) && len(r.backends(rule).Canary) > 0 })
+	split.Pinned = slices.ContainsFunc(rules, func(rule tree.Node) bool { return r.backends(rule).Pins() })
 	split.Confirmation = confirmation(r.object)
 	return router.State{Name: router.NameOf(r.object), Split: split}
 }

@@ -9,25 +9,46 @@ import (
 	"github.com/outrigger-cd/outrigger/internal/router/tree"
 )
 
-// confirmation goes by the parents that the route has now, since nobody updates what a former one left
-// in the status. One that does not accept the route sends it no traffic, so it has no say either.
+// confirmation goes by the parents that the route has now, and by the latest report for each, since nobody
+// updates what a former parent or controller left in the status. A parent that refuses the route has no
+// say while another accepts it. If all refuse, one may still be serving an earlier version.
 func confirmation(object *unstructured.Unstructured) router.Confirmation {
-	current := map[parent]bool{}
-	for _, ref := range specOf(object).List("parentRefs") {
-		current[parentOf(ref, object.GetNamespace())] = true
+	type report struct {
+		observed int64
+		refused  bool
 	}
-	result := router.Unreported
-	for _, report := range tree.Node(object.Object).Child("status").List("parents") {
-		observed, refused := verdict(report)
-		switch {
-		case observed == 0 || !current[parentOf(report.Child("parentRef"), object.GetNamespace())]:
-		case observed < object.GetGeneration():
-			return router.Pending
-		case !refused:
-			result = router.Confirmed
+	latest := map[parent]report{}
+	for _, ref := range specOf(object).List("parentRefs") {
+		latest[parentOf(ref, object.GetNamespace())] = report{}
+	}
+	for _, entry := range tree.Node(object.Object).Child("status").List("parents") {
+		p := parentOf(entry.Child("parentRef"), object.GetNamespace())
+		if observed, refused := verdict(entry); observed > latest[p].observed {
+			if _, current := latest[p]; current {
+				latest[p] = report{observed, refused}
+			}
 		}
 	}
-	return result
+
+	var accepted, refused bool
+	for _, r := range latest {
+		switch caughtUp := r.observed >= object.GetGeneration(); {
+		case r.observed == 0:
+		case r.refused:
+			refused = refused || caughtUp
+		case !caughtUp:
+			return router.Pending
+		default:
+			accepted = true
+		}
+	}
+	switch {
+	case accepted:
+		return router.Confirmed
+	case refused:
+		return router.Pending
+	}
+	return router.Unreported
 }
 
 // verdict returns the generation that a parent has judged, or 0 if it does not say.

@@ -90,6 +90,7 @@ func open(ro *v1alpha1.Rollout, read router.Reader) (routers []router.Router, er
 		if err := vs.check(); err != nil {
 			return nil, c.Invalid("%s %v", router.NameOf(vs.object), err)
 		}
+		vs.lanes.subsetHost = vs.lanes.onlyHost(vs.chosen(vs.sections(specOf(vs.object))))
 		routers = append(routers, vs)
 	}
 	if names := config.DestinationRule; names != nil {

@@ -160,3 +160,25 @@ func TestSubsetsAreClaimedAndReleased(t *testing.T) {
 	w.RequireEqual(istio.Release(w.Objects[1], false).Object,
 		unmarked+`{host: web, subsets: [{name: a, labels: {app: web}}, {name: legacy, labels: {v: "0"}}, {name: b}]}}`)
 }
+
+func TestAnotherHostsSubsetsAreNotOurs(t *testing.T) {
+	const theirs = `{name: beta, route: [{destination: {host: api, subset: b}}]}, {name: api, route: [{destination: {host: api, subset: a}}]}`
+	w := routertest.New(t,
+		`{managedRoutes: [{name: beta}], istio: {virtualService: {name: web, routes: [web]}, destinationRule: {name: rule, stableSubsetName: a, canarySubsetName: b}}}`,
+		service(`http: [`+theirs+`, {name: web, `+subsets+`}]`)+rule)
+	vs := w.Routers()[0]
+	if split := vs.State().Split; split.Extra || split.Pinned {
+		t.Errorf("the other host's routes are counted: %+v", split)
+	}
+	if change := vs.Steer(router.Want{}); change != nil {
+		t.Errorf("the other host's routes are changed: %v", change.After)
+	}
+}
+
+func TestStableOnlyRouteIsReported(t *testing.T) {
+	w := routertest.New(t, `istio: {virtualService: {name: web, routes: [web]}}`,
+		service(`http: [{name: admin, route: [{destination: {host: stable}}]}, {name: web, `+hosts+`}]`))
+	if !w.Routers()[0].State().Split.Pinned {
+		t.Error("the route to stable alone is not reported")
+	}
+}

@@ -15,6 +15,9 @@ import (
 type lanes struct {
 	stableHost, canaryHost string
 	subsets                v1alpha1.IstioDestinationRule
+	// subsetHost, if set, is the only host whose subsets are ours. Two Rollouts that share an object
+	// are likely to give theirs the same names.
+	subsetHost string
 }
 
 func lanesOf(ro *v1alpha1.Rollout) lanes {
@@ -36,10 +39,10 @@ func (l lanes) String() string {
 func (l lanes) sort(route tree.Node) (list weighted.List) {
 	for _, entry := range route.List("route") {
 		subset := entry.Child("destination").Text("subset")
-		host, _, _ := strings.Cut(entry.Child("destination").Text("host"), ".")
+		host := hostOf(entry)
 		lane := &list.Others
 		switch {
-		case l.isAdditional(entry):
+		case l.isAdditional(entry), subset != "" && l.subsetHost != "" && host != l.subsetHost:
 		case subset != "" && subset == l.subsets.StableSubsetName:
 			lane = &list.Stable
 		case subset != "" && subset == l.subsets.CanarySubsetName:
@@ -52,6 +55,26 @@ func (l lanes) sort(route tree.Node) (list weighted.List) {
 		*lane = append(*lane, entry)
 	}
 	return list
+}
+
+func hostOf(entry tree.Node) string {
+	host, _, _ := strings.Cut(entry.Child("destination").Text("host"), ".")
+	return host
+}
+
+// onlyHost is the host of every lane of these routes, or empty if they have several.
+func (l lanes) onlyHost(routes []tree.Node) string {
+	var hosts []string
+	for _, route := range routes {
+		list := l.sort(route)
+		for _, entry := range slices.Concat(list.Stable, list.Canary) {
+			hosts = append(hosts, hostOf(entry))
+		}
+	}
+	if hosts = slices.Compact(hosts); len(hosts) == 1 {
+		return hosts[0]
+	}
+	return ""
 }
 
 func (l lanes) isAdditional(entry tree.Node) bool {

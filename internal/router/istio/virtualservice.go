@@ -30,6 +30,9 @@ func (v virtualService) State() router.State {
 	}
 	split := weighted.Split(v.maxWeight, lists...)
 	split.Extra = len(managed) > 0
+	split.Pinned = slices.ContainsFunc(slices.Concat(spec.List("http"), spec.List("tls"), spec.List("tcp")), func(route tree.Node) bool {
+		return v.lanes.sort(route).Pins()
+	})
 	return router.State{Name: router.NameOf(v.object), Split: split}
 }
 

@@ -32,6 +32,9 @@ func ByName(destinations []tree.Node, stable, canary string) List {
 // Splits reports whether both lanes are there.
 func (l List) Splits() bool { return len(l.Stable) > 0 && len(l.Canary) > 0 }
 
+// Pins reports whether the stable lane is there without the canary's, and so keeps its traffic at any weight.
+func (l List) Pins() bool { return len(l.Stable) > 0 && len(l.Canary) == 0 }
+
 // Sum adds up the weights of some of its destinations.
 func (l List) Sum(destinations []tree.Node) (sum int64) {
 	for _, destination := range destinations {
