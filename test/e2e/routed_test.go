@@ -97,8 +97,11 @@ func TestEnforceMaxSurgeCapsARoutedCanary(t *testing.T) {
 	a, h := deployRouted(t, manifest{replicas: 40, start: 200 * time.Millisecond,
 		strategy: routedCanary(`dynamicStableScale: true, enforceMaxSurge: true, maxSurge: 25%, steps: [{setWeight: 100}]`)})
 	a.release("v2")
+	// One wait for each round, so that a slow machine does not have to fit them all into one.
+	for _, weight := range []int{25, 50, 75, 100} {
+		h.await(fmt.Sprint("weight ", weight), func(m moment) bool { return m.shares()["v2"] >= weight })
+	}
 	a.awaitPods(pods{"v2": 40})
-	h.awaitShares(map[string]int{"v2": 100})
 	a.requireWithin(bounds{maxPods: 50, minReady: 40})
 	h.requireCovered(a.replicas)
 }

@@ -10,13 +10,15 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/outrigger-cd/outrigger/internal/census"
+	"github.com/outrigger-cd/outrigger/internal/sandbox"
 )
 
 // drainPodStart is longer than podStop, as it is for most applications: kubectl goes on to the next
 // node once the evicted pods are gone, and does not wait for their replacements.
-const drainPodStart = 12 * time.Second
+const drainPodStart = podStop + 15*time.Second
 
 // drain is a kubectl drain during a pause at weight 10, with 10 stable pods and a floor of 2 canary pods.
 type drain struct {
@@ -51,7 +53,7 @@ func (d drain) run(a *app) {
 
 	began := time.Now()
 	drained := a.nodesAt(d.drained)
-	a.kubectl(append([]string{"drain"}, drained...)...)
+	a.drain(drained)
 	a.t.Logf("kubectl drain took %s", time.Since(began).Round(time.Second))
 	counted := a.awaitTwoReady(canary, drained)
 	l.requireSplit(want)
@@ -113,6 +115,14 @@ func (d drain) arrange(a *app) *load {
 	return l
 }
 
+// drain has a time limit of its own: a budget makes it wait for one replacement after another.
+func (a *app) drain(nodes []string) {
+	a.t.Helper()
+	if output, err := a.cluster.KubectlCommand(a.t.Context(), append([]string{"drain", "--timeout=3m"}, nodes...)...).CombinedOutput(); err != nil {
+		a.t.Fatalf("kubectl drain: %v\n%s", err, output)
+	}
+}
+
 func (a *app) nodesAt(indexes []int) (names []string) {
 	for _, i := range indexes {
 		names = append(names, a.nodes[i])
@@ -123,6 +133,11 @@ func (a *app) nodesAt(indexes []int) (names []string) {
 func (a *app) place(pods []corev1.Pod, nodes []string) {
 	a.t.Helper()
 	for i, pod := range pods {
+		// Only the replacements have to be slow to start.
+		patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:"0s"}}}`, sandbox.StartAnnotation)
+		if _, err := a.cluster.Client.CoreV1().Pods(a.namespace).Patch(a.t.Context(), pod.Name, types.MergePatchType, patch, metav1.PatchOptions{}); err != nil {
+			a.t.Fatal(err)
+		}
 		binding := &corev1.Binding{ObjectMeta: metav1.ObjectMeta{Name: pod.Name}, Target: corev1.ObjectReference{Kind: "Node", Name: nodes[i%len(nodes)]}}
 		if err := a.cluster.Client.CoreV1().Pods(a.namespace).Bind(a.t.Context(), binding, metav1.CreateOptions{}); err != nil {
 			a.t.Fatal(err)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -120,7 +121,7 @@ func (a *app) eventually(what string, check func(context.Context) error) {
 	sandboxtest.Eventually(a.t, what, func(ctx context.Context) error {
 		err := check(ctx)
 		if err != nil {
-			time.Sleep(200 * time.Millisecond)
+			time.Sleep(400 * time.Millisecond)
 		}
 		return err
 	})
@@ -157,7 +158,7 @@ func (a *app) awaitPause(step int32) {
 	})
 }
 
-// awaitPods waits until there are exactly n pods of an image, terminating ones included.
+// awaitPods waits until exactly n pods of an image are not terminating, and returns them.
 func (a *app) awaitPods(image string, n int) (pods []corev1.Pod) {
 	a.t.Helper()
 	a.eventually(fmt.Sprintf("%d pods of %s", n, image), func(ctx context.Context) error {
@@ -165,10 +166,22 @@ func (a *app) awaitPods(image string, n int) (pods []corev1.Pod) {
 		if err != nil {
 			return err
 		}
-		if pods = list.Items; len(pods) != n {
+		if pods = slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil }); len(pods) != n {
 			return fmt.Errorf("there are %d", len(pods))
 		}
 		return nil
 	})
 	return pods
+}
+
+// awaitOnly waits until the pods of every other image have exited.
+func (a *app) awaitOnly(image string) {
+	a.t.Helper()
+	a.eventually("all pods but those of "+image+" to exit", func(ctx context.Context) error {
+		list, err := a.cluster.Client.CoreV1().Pods(a.namespace).List(ctx, metav1.ListOptions{LabelSelector: "version!=" + image})
+		if err == nil && len(list.Items) > 0 {
+			return fmt.Errorf("%d are left, among them %s", len(list.Items), list.Items[0].Name)
+		}
+		return err
+	})
 }

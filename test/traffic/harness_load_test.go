@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	requestInterval = 10 * time.Millisecond
-	// maxRequests is five minutes' worth. A scenario that outlasts it fails for want of answers.
-	maxRequests    = 30_000
+	requestInterval = 25 * time.Millisecond
+	// maxRequests is ten minutes' worth. A scenario that outlasts it fails for want of answers.
+	maxRequests    = 24_000
 	maxInFlight    = 32
 	requestTimeout = 10 * time.Second
 )

@@ -21,7 +21,8 @@ const (
 	// throttle is Traefik's default. It reports a route as accepted up to this long before it applies it.
 	throttle = 2 * time.Second
 	// podStop is what a preStop sleep gives: a deleted pod answers until the proxy has dropped it.
-	podStop = 5 * time.Second
+	// That takes the throttle on an idle machine, and was seen to take over 10 s on an overloaded one.
+	podStop = 15 * time.Second
 	// nodesPerApp are an app's own, so that a drain disturbs no other scenario.
 	nodesPerApp = 4
 )

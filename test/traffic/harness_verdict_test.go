@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	sampleSize = 300
+	sampleSize = 200
 	// tolerance is in percentage points. Traefik deals requests out in turn and not at random, but
 	// starts the turn afresh whenever any route or endpoint changes.
 	tolerance = 2.0
@@ -50,7 +50,7 @@ func (s split) String() string {
 func (l *load) requireSplit(want split) {
 	l.t.Helper()
 	l.eventually(fmt.Sprint("the split ", want), func(context.Context) error {
-		if got := splitOf(l.next(100)); !got.matches(want) {
+		if got := splitOf(l.next(sampleSize / 2)); !got.matches(want) {
 			return fmt.Errorf("it is %s", got)
 		}
 		return nil

@@ -32,13 +32,13 @@ func fullCanary(a *app) {
 		a.awaitPause(int32(2*i + 1))
 		l.requireSplit(want)
 		if i == 2 {
-			// The lower weight is only put to the test when the spare pods exit.
+			// The lower weight is only put to the test when the spare pods go.
 			a.awaitPods("v2", 1)
 		}
 		a.promote()
 	}
 	a.awaitHealthy()
-	a.awaitPods("v1", 0)
+	a.awaitOnly("v2")
 	l.requireSplit(split{"v2": 100})
 	l.requireNoFailure()
 }
@@ -57,7 +57,7 @@ func abortCanary(a *app) {
 	a.promote()
 	a.awaitAllOn(l, "v3", 3)
 	a.abort()
-	a.awaitPods("v3", 0)
+	a.awaitOnly("v1")
 	l.requireSplit(split{"v1": 100})
 	l.requireNoFailure()
 }
@@ -79,8 +79,7 @@ func thirdRevision(a *app) {
 	l.requireSplit(split{"v1": 70, "v4": 30})
 	a.promoteFull()
 	a.awaitHealthy()
-	a.awaitPods("v3", 0)
-	a.awaitPods("v1", 0)
+	a.awaitOnly("v4")
 	l.requireSplit(split{"v4": 100})
 	l.requireNoFailure()
 }
