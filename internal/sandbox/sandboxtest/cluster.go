@@ -1,5 +1,5 @@
 // Package sandboxtest gives tests a real control plane, and ways to wait on it and to slow it down.
-// A test that cannot have a control plane fails; it never skips.
+// A test that cannot have a control plane fails; only the want of a network namespace is a reason to skip.
 package sandboxtest
 
 import (
