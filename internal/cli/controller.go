@@ -18,8 +18,9 @@ import (
 
 // controllerFlags have Argo Rollouts' names, so that an existing Deployment's arguments keep working.
 type controllerFlags struct {
-	options controller.Options
-	logging logFlags
+	options  controller.Options
+	logging  logFlags
+	election electionFlags
 
 	kubeconfig string
 	connection clientcmd.ConfigOverrides
@@ -27,7 +28,6 @@ type controllerFlags struct {
 	burst      int
 
 	namespaced              bool
-	leaderElect             bool
 	resyncSeconds           int
 	bindAddress             string
 	metricsPort, healthPort int
@@ -69,11 +69,7 @@ func (f *controllerFlags) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&apis.TraefikGroup, "traefik-api-group", "", "API group of TraefikServices; by default that of --traefik-api-version, else traefik.io")
 	flags.StringVar(&apis.TraefikVersion, "traefik-api-version", "", "version or group/version of TraefikServices to try before v1alpha1")
 
-	election := &f.options.Election
-	flags.BoolVar(&f.leaderElect, "leader-elect", true, "act only while holding the Lease")
-	flags.DurationVar(&election.LeaseDuration, "leader-election-lease-duration", controller.DefaultLeaseDuration, "how long a standby waits for a silent leader")
-	flags.DurationVar(&election.RenewDeadline, "leader-election-renew-deadline", controller.DefaultRenewDeadline, "how long a leader tries to renew before it stops")
-	flags.DurationVar(&election.RetryPeriod, "leader-election-retry-period", controller.DefaultRetryPeriod, "time between attempts to take or renew the Lease")
+	f.election.bind(flags)
 
 	flags.StringVar(&f.bindAddress, "bind-address", "", "IP address for the metrics and health ports; empty is all")
 	flags.IntVar(&f.metricsPort, "metricsPort", 8090, "port of /metrics; 0 picks a free one, -1 is off")
@@ -102,6 +98,9 @@ func (f *controllerFlags) run(cmd *cobra.Command) error {
 	if options.Logger, options.LibraryLogger, err = f.logging.open(cmd.ErrOrStderr()); err != nil {
 		return err
 	}
+	if options.Election, err = f.election.resolve(cmd.Flags(), os.Getenv); err != nil {
+		return err
+	}
 	warnOfIdleFlags(cmd.Flags(), options.Logger)
 
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
@@ -116,8 +115,6 @@ func (f *controllerFlags) run(cmd *cobra.Command) error {
 	}
 	config.QPS, config.Burst = f.qps, f.burst
 
-	options.Election.Disabled = !f.leaderElect
-	options.Election.Namespace = os.Getenv("POD_NAMESPACE")
 	options.Resync = time.Duration(f.resyncSeconds) * time.Second
 	options.MetricsAddress, options.HealthAddress = f.address(f.metricsPort), f.address(f.healthPort)
 	if f.namespaced {

@@ -20,6 +20,7 @@ import (
 	"k8s.io/client-go/util/flowcontrol"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/shard"
 	"github.com/outrigger-cd/outrigger/internal/version"
 )
 
@@ -50,6 +51,7 @@ type clients struct {
 
 func newAPI(config *rest.Config) (*api, error) {
 	config = baseConfig(config)
+	config.Wrap(shard.Fence)
 	if config.QPS > 0 && config.RateLimiter == nil {
 		// One bucket for all clients, or each would get the whole rate.
 		config.RateLimiter = flowcontrol.NewTokenBucketRateLimiter(config.QPS, max(config.Burst, 1))
@@ -109,7 +111,7 @@ func (a *api) checkAccess(ctx context.Context, namespace string) error {
 		_, err := a.metadata.Resource(resource).Namespace(namespace).List(ctx, metav1.ListOptions{Limit: 1})
 		switch {
 		case apierrors.IsNotFound(err) && resource == rolloutResource:
-			return fmt.Errorf(`the cluster does not serve %s: install the CRDs with "outrigger crds | kubectl apply --server-side -f -"`, resource.GroupResource())
+			return fmt.Errorf(`the cluster does not serve %s: install the CRDs with "outrigger crds | kubectl apply --server-side --force-conflicts -f -"`, resource.GroupResource())
 		case apierrors.IsForbidden(err) && namespace == metav1.NamespaceAll:
 			return fmt.Errorf("%w; grant that, or keep to one namespace with --namespaced", err)
 		case err != nil:

@@ -149,3 +149,14 @@ func byIndex[T metav1.Object](informer cache.SharedIndexInformer, index, value s
 }
 
 func byName[T metav1.Object](a, b T) int { return cmp.Compare(a.GetName(), b.GetName()) }
+
+// managerKeys are the keys of the Rollouts that some Service or routing object is marked as managed by.
+func (c *caches) managerKeys() []string {
+	keys := c.services.GetIndexer().ListIndexFuncValues(rolloutIndex)
+	c.routing.mu.Lock()
+	defer c.routing.mu.Unlock()
+	for _, filled := range c.routing.filled {
+		keys = append(keys, filled.GetIndexer().ListIndexFuncValues(rolloutIndex)...)
+	}
+	return keys
+}

@@ -49,5 +49,5 @@ func (p *pass) forget(deleted bool) {
 		p.events.record(p.key, p.memory.uid, rollout.Event{Reason: "RolloutDeleted", Message: fmt.Sprintf("Rollout %s is deleted.", p.key)})
 	}
 	p.metrics.forget(p.key)
-	*p.memory = memory{}
+	*p.memory = memory{term: p.memory.term}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
+	"github.com/outrigger-cd/outrigger/internal/shard"
 )
 
 // eventSource is Argo Rollouts' name, which users' alerts and event exporters filter on.
@@ -26,7 +28,7 @@ type recorder struct {
 	metrics     *metrics
 }
 
-func startRecorder(ctx context.Context, api *api, metrics *metrics) *recorder {
+func startRecorder(ctx context.Context, api *api, election *shard.Coordinator, metrics *metrics) *recorder {
 	// The broadcaster outlives ctx, because passes that are winding down still record.
 	broadcaster := record.NewBroadcaster(record.WithContext(context.WithoutCancel(ctx)), record.WithCorrelatorOptions(record.CorrelatorOptions{
 		// The defaults drop all after an object's 25th Event and merge those of one reason from the
@@ -38,10 +40,38 @@ func startRecorder(ctx context.Context, api *api, metrics *metrics) *recorder {
 			return reason + message, message
 		},
 	}))
-	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: api.builtin.CoreV1().Events("")})
+	broadcaster.StartRecordingToSink(fencedSink{&typedcorev1.EventSinkImpl{Interface: api.builtin.CoreV1().Events("")}, election})
 	// The scheme is only for finding an object's kind, and record passes a finished reference.
 	queue := broadcaster.NewRecorder(runtime.NewScheme(), corev1.EventSource{Component: eventSource})
 	return &recorder{broadcaster: broadcaster, queue: queue.WithLogger(logr.FromContextOrDiscard(ctx)), metrics: metrics}
+}
+
+// eventGrace lets the Events of a last pass follow it after a hand-over.
+const eventGrace = 2 * time.Second
+
+// fencedSink drops the Events that a replica still has queued when it wakes from a freeze or an outage.
+type fencedSink struct {
+	record.EventSink
+	election *shard.Coordinator
+}
+
+func (s fencedSink) stale(event *corev1.Event) bool {
+	key := types.NamespacedName{Namespace: event.InvolvedObject.Namespace, Name: event.InvolvedObject.Name}
+	return time.Since(event.LastTimestamp.Time) > eventGrace && s.election.Term(key.String()) == nil
+}
+
+func (s fencedSink) Create(event *corev1.Event) (*corev1.Event, error) {
+	if s.stale(event) {
+		return event, nil
+	}
+	return s.EventSink.Create(event)
+}
+
+func (s fencedSink) Patch(event *corev1.Event, data []byte) (*corev1.Event, error) {
+	if s.stale(event) {
+		return event, nil
+	}
+	return s.EventSink.Patch(event, data)
 }
 
 func (r *recorder) record(key types.NamespacedName, uid types.UID, event rollout.Event) {

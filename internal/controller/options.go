@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"log/slog"
 	"time"
+
+	"github.com/outrigger-cd/outrigger/internal/shard"
 )
 
 // The defaults of Options, which are Argo Rollouts' own.
 const (
-	DefaultWorkers       = 10
-	DefaultResync        = 15 * time.Minute
-	DefaultLeaseDuration = 15 * time.Second
-	DefaultRenewDeadline = 10 * time.Second
-	DefaultRetryPeriod   = 2 * time.Second
+	DefaultWorkers = 10
+	DefaultResync  = 15 * time.Minute
 )
 
 // Options configures Run. The zero value manages the Rollouts of every namespace that have no
@@ -46,22 +45,27 @@ type RouterAPIs struct {
 	TraefikGroup, TraefikVersion string
 }
 
-// Election says how replicas agree on which one acts.
+// Election says how replicas agree on which one acts on what.
 type Election struct {
 	Disabled bool
 	// Namespace holds the Lease, and must exist. The default is the service account's, or else
 	// "argo-rollouts", which is created if it is missing.
 	Namespace string
 
-	LeaseDuration, RenewDeadline, RetryPeriod time.Duration
+	// Shards is how many this replica asks for; 0 means 1. Ordinal, if set, is the one that it prefers.
+	Shards  int
+	Ordinal *int
+	// Name starts the replica's identity. The default is the host name.
+	Name string
+	// Timing defaults to shard.DefaultTiming.
+	shard.Timing
 }
 
 func (o Options) withDefaults() Options {
 	o.Workers = cmp.Or(o.Workers, DefaultWorkers)
 	o.Resync = cmp.Or(o.Resync, DefaultResync)
-	o.Election.LeaseDuration = cmp.Or(o.Election.LeaseDuration, DefaultLeaseDuration)
-	o.Election.RenewDeadline = cmp.Or(o.Election.RenewDeadline, DefaultRenewDeadline)
-	o.Election.RetryPeriod = cmp.Or(o.Election.RetryPeriod, DefaultRetryPeriod)
+	o.Election.Shards = cmp.Or(o.Election.Shards, 1)
+	o.Election.Timing = cmp.Or(o.Election.Timing, shard.DefaultTiming)
 	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	o.LibraryLogger = cmp.Or(o.LibraryLogger, o.Logger)
 	return o

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -13,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/outrigger-cd/outrigger/internal/rollout"
+	"github.com/outrigger-cd/outrigger/internal/shard"
 )
 
 // firstRetry is the wait after a pass was overtaken by another writer. It doubles while that repeats.
@@ -21,14 +24,15 @@ const firstRetry = 5 * time.Millisecond
 // errOvertaken ends a pass whose Rollout changed under it.
 var errOvertaken = errors.New("the Rollout changed during the pass")
 
-// reconciler runs passes for one term as leader. The queue never gives it one Rollout twice at once.
+// reconciler runs the passes of the Rollouts that this replica has. The queue never gives it one Rollout twice at once.
 type reconciler struct {
-	api     *api
-	caches  *caches
-	scope   scope
-	events  *recorder
-	metrics *metrics
-	log     *slog.Logger
+	api      *api
+	caches   *caches
+	scope    scope
+	events   *recorder
+	metrics  *metrics
+	log      *slog.Logger
+	election *shard.Coordinator
 
 	mu       sync.Mutex
 	memories map[types.NamespacedName]*memory
@@ -38,6 +42,8 @@ type reconciler struct {
 // None of it is state of the release: another replica can start without it.
 type memory struct {
 	uid types.UID
+	// term is the one that all this was learned in. Another replica may have acted between two.
+	term *shard.Term
 	freshness
 	// proven is set by the first live read of the term. Before it, the caches may lack the last leader's writes.
 	proven bool
@@ -51,11 +57,23 @@ type memory struct {
 
 func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	started, key := time.Now(), request.NamespacedName
-	p := &pass{reconciler: r, key: key, memory: r.recall(key)}
+	term := r.election.Term(key.String())
+	memory := r.recall(key, term)
+	if term == nil {
+		return reconcile.Result{}, nil
+	}
+	ctx, done, ok := term.Begin(ctx)
+	if !ok {
+		return reconcile.Result{}, nil
+	}
+	defer done()
+	p := &pass{reconciler: r, key: key, memory: memory}
 	wakeAt, err := p.run(ctx)
 
 	switch {
-	case ctx.Err() != nil:
+	// Every Rollout is queued when a term ends or begins.
+	case ctx.Err() != nil, errors.Is(err, shard.ErrLost):
+		r.keep(key, p.memory)
 		return reconcile.Result{}, nil
 	case isRoutine(err):
 		r.log.Debug("Trying again", "rollout", key.String(), "cause", err.Error())
@@ -86,13 +104,30 @@ func isRoutine(err error) bool {
 		apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause)
 }
 
-func (r *reconciler) recall(key types.NamespacedName) *memory {
+// recall returns what is known of a Rollout in this term. Without a term it is another replica's, and
+// its series go with the rest, so that they come from the owner alone.
+func (r *reconciler) recall(key types.NamespacedName, term *shard.Term) *memory {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if known, ok := r.memories[key]; ok {
+	known, ok := r.memories[key]
+	switch {
+	case !ok:
+	case known.term == term:
 		return known
+	case term != nil:
+		return &memory{term: term, uid: known.uid}
+	default:
+		delete(r.memories, key)
+		r.metrics.forget(key)
 	}
-	return &memory{}
+	return &memory{term: term}
+}
+
+// known lists the Rollouts that something is remembered of.
+func (r *reconciler) known() []types.NamespacedName {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Collect(maps.Keys(r.memories))
 }
 
 func (r *reconciler) keep(key types.NamespacedName, m *memory) {

@@ -46,7 +46,7 @@ func (w *routingWatches) usersOf(kind *router.Kind, object metav1.Object) []*len
 	return append(selecting, byIndex[*lenientRollout](w.rollouts, routingIndex, prefix+object.GetName())...)
 }
 
-// connect feeds a leader's queue from the watches, those that start later too.
+// connect feeds the queue from the watches, those that start later too.
 func (w *routingWatches) connect(_ context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
 	w.mu.Lock()
 	w.enqueue = func(key types.NamespacedName) { queue.Add(reconcile.Request{NamespacedName: key}) }

@@ -41,7 +41,7 @@ type routingWatches struct {
 	// started has every kind that has a goroutine, and filled those whose cache is usable.
 	started map[kindIn]bool
 	filled  map[kindIn]filledCache
-	// enqueue is nil on a standby.
+	// enqueue is nil until the queue exists.
 	enqueue func(types.NamespacedName)
 }
 

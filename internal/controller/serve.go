@@ -12,7 +12,7 @@ import (
 const readHeaderTimeout = 10 * time.Second
 
 // serve opens the ports that options name. Endpoints with the same address share one.
-func serve(options Options, metrics http.Handler, ready func() bool) (stop func(), err error) {
+func serve(options Options, metrics http.Handler, alive, ready func() error) (stop func(), err error) {
 	muxes := map[string]*http.ServeMux{}
 	paths := map[string][]string{}
 	handle := func(address, path string, handler http.HandlerFunc) {
@@ -26,14 +26,8 @@ func serve(options Options, metrics http.Handler, ready func() bool) (stop func(
 		paths[address] = append(paths[address], path)
 	}
 	handle(options.MetricsAddress, "/metrics", metrics.ServeHTTP)
-	handle(options.HealthAddress, "/healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	handle(options.HealthAddress, "/readyz", func(w http.ResponseWriter, _ *http.Request) {
-		if !ready() {
-			http.Error(w, "the caches are still filling", http.StatusServiceUnavailable)
-			return
-		}
-		fmt.Fprintln(w, "ok")
-	})
+	handle(options.HealthAddress, "/healthz", probe(alive))
+	handle(options.HealthAddress, "/readyz", probe(ready))
 	handle(options.ProfileAddress, "/debug/pprof/", pprof.Index)
 	handle(options.ProfileAddress, "/debug/pprof/profile", pprof.Profile)
 	handle(options.ProfileAddress, "/debug/pprof/trace", pprof.Trace)
@@ -60,4 +54,14 @@ func serve(options Options, metrics http.Handler, ready func() bool) (stop func(
 		}()
 	}
 	return stop, nil
+}
+
+func probe(check func() error) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		if err := check(); err != nil {
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+			return
+		}
+		fmt.Fprintln(w, "ok")
+	}
 }

@@ -4,11 +4,12 @@ package e2e
 
 import (
 	"context"
-	"strings"
 	"testing"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
 const lease = "argo-rollouts-controller-lock"
@@ -44,7 +45,7 @@ func TestStandbyTakesOverFromStoppedLeader(t *testing.T) {
 	proxy.SetWatchLag(5 * time.Second)
 	a.promote()
 	a.awaitPause(3, pods{"v1": 1, "v2": 2})
-	if writes := proxy.Writes(); len(writes) > 0 {
+	if writes := proxy.Writes("leases"); len(writes) > 0 {
 		t.Errorf("the standby wrote: %+v", writes)
 	}
 
@@ -72,16 +73,21 @@ func TestStandbyTakesOverFromKilledLeader(t *testing.T) {
 	a.requireWithin(bounds{maxPods: 3, minReady: 2})
 }
 
-func TestLeaderThatLosesTheLeaseExits(t *testing.T) {
+func TestLeaderThatLosesTheLeaseRejoins(t *testing.T) {
 	t.Parallel()
 	s := newSpace(t)
-	leader := s.startController("--leader-election-renew-deadline=5s", "--leader-election-retry-period=200ms")
-	leader.mayLogErrors = true
-	s.kubectl("patch", "lease", lease, "--patch", `{"spec":{"holderIdentity":"another","leaseDurationSeconds":3600}}`)
-	if code := leader.awaitExit(); code != 1 || !strings.Contains(leader.log(), "lost the Lease") {
-		t.Errorf("the leader exited with %d; want 1 and the reason", code)
-	}
-	if holder := s.kubectl("get", "lease", lease, "--output=jsonpath={.spec.holderIdentity}"); holder != "another" {
-		t.Errorf("the Lease is now held by %q", holder)
-	}
+	leader, proxy := s.startProxiedController()
+	a := s.deploy(manifest{strategy: cappedCanary})
+	s.kubectl("patch", "lease", lease, "--patch", `{"spec":{"holderIdentity":"argo-rollouts-abc_1","leaseDurationSeconds":3600}}`)
+	leader.awaitLog("No longer leading")
+	leader.awaitLog("Waiting for Argo Rollouts.*argo-rollouts-abc_1")
+	leader.get("/readyz")
+
+	before := len(proxy.Writes("leases", "events"))
+	a.release("v2")
+	sandboxtest.Consistently(t, time.Second, "no write without the Lease", func(context.Context) error {
+		return expect(len(proxy.Writes("leases", "events")) == before, "it wrote")
+	})
+	s.kubectl("patch", "lease", lease, "--patch", `{"spec":{"leaseDurationSeconds":1}}`)
+	a.awaitPause(1, pods{"v1": 2, "v2": 1})
 }

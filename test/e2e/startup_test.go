@@ -39,7 +39,7 @@ func TestMissingCRDsNameTheFix(t *testing.T) {
 			return s.cluster.KubectlCommand(ctx, "get", "rollouts").Run()
 		})
 	})
-	s.startReplica().requireRefusal("outrigger crds | kubectl apply --server-side -f -")
+	s.startReplica().requireRefusal("outrigger crds | kubectl apply --server-side --force-conflicts -f -")
 }
 
 func (p *process) requireRefusal(text string) {
