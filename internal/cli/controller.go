@@ -71,6 +71,12 @@ func (f *controllerFlags) bind(flags *pflag.FlagSet) {
 
 	f.election.bind(flags)
 
+	clusters := &f.options.Clusters
+	flags.BoolVar(&clusters.Enabled, "cluster-secrets", false, "also manage the clusters of the Argo CD cluster Secrets in the Lease's namespace")
+	flags.StringArrayVar(&clusters.Exec.Commands, "cluster-exec-command", nil,
+		"a command line that a cluster Secret may run for credentials; * is one plain value, a final ... any arguments; repeatable")
+	flags.StringArrayVar(&clusters.Exec.Env, "cluster-exec-env", nil, "a variable that a cluster Secret may set for its credential command; repeatable")
+
 	flags.StringVar(&f.bindAddress, "bind-address", "", "IP address for the metrics and health ports; empty is all")
 	flags.IntVar(&f.metricsPort, "metricsPort", 8090, "port of /metrics; 0 picks a free one, -1 is off")
 	flags.IntVar(&f.metricsPort, "metricsport", 8090, "former name of --metricsPort")
@@ -92,6 +98,8 @@ func (f *controllerFlags) run(cmd *cobra.Command) error {
 		return fmt.Errorf("--rollout-threads is %d, but must be at least 1", f.options.Workers)
 	case f.resyncSeconds < 0:
 		return fmt.Errorf("--rollout-resync is %d, but cannot be negative", f.resyncSeconds)
+	case !f.options.Clusters.Enabled && (cmd.Flags().Changed("cluster-exec-command") || cmd.Flags().Changed("cluster-exec-env")):
+		return errors.New("--cluster-exec-command and --cluster-exec-env need --cluster-secrets")
 	}
 	options := f.options
 	var err error

@@ -3,6 +3,7 @@ package controller
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -105,6 +106,9 @@ func newClients(config *rest.Config) (clients, error) {
 	return clients{builtin: builtin, rollouts: rollouts, dynamic: untyped}, nil
 }
 
+// errClusterWide marks a refusal that keeping to some namespaces might avoid. The caller says how.
+var errClusterWide = errors.New("grant that")
+
 // checkAccess turns what an informer would retry forever into an error that names the fix.
 func (a *api) checkAccess(ctx context.Context, namespace string) error {
 	for _, resource := range []schema.GroupVersionResource{rolloutResource, replicaSetResource, serviceResource, budgetResource} {
@@ -113,7 +117,7 @@ func (a *api) checkAccess(ctx context.Context, namespace string) error {
 		case apierrors.IsNotFound(err) && resource == rolloutResource:
 			return fmt.Errorf(`the cluster does not serve %s: install the CRDs with "outrigger crds | kubectl apply --server-side --force-conflicts -f -"`, resource.GroupResource())
 		case apierrors.IsForbidden(err) && namespace == metav1.NamespaceAll:
-			return fmt.Errorf("%w; grant that, or keep to one namespace with --namespaced", err)
+			return fmt.Errorf("%w; %w", err, errClusterWide)
 		case err != nil:
 			return fmt.Errorf("list %s: %w", resource.Resource, err)
 		}

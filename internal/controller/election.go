@@ -20,12 +20,9 @@ const DefaultNamespace = "argo-rollouts"
 
 const ownNamespaceFile = "/var/run/secrets/kubernetes.io/serviceaccount/namespace"
 
-// join enters the manager in its cluster's election. It takes no Lease yet.
-func (m *manager) join(ctx context.Context, connection *rest.Config) (*shard.Coordinator, error) {
+// electionConfig is the manager's part in the election of the controller's own cluster.
+func (m *manager) electionConfig() (shard.Config, error) {
 	election := m.options.Election
-	if election.Disabled {
-		return shard.Alone(), nil
-	}
 	config := shard.Config{
 		Namespace: election.namespace(), Name: shard.LeaseName(m.options.InstanceID), Host: election.Name,
 		Count: election.Shards, Ordinal: ptr.Deref(election.Ordinal, shard.NoOrdinal), Timing: election.Timing,
@@ -34,8 +31,28 @@ func (m *manager) join(ctx context.Context, connection *rest.Config) (*shard.Coo
 	var err error
 	if config.Host == "" {
 		if config.Host, err = os.Hostname(); err != nil {
-			return nil, fmt.Errorf("name this replica: %w", err)
+			return config, fmt.Errorf("name this replica: %w", err)
 		}
+	}
+	return config, nil
+}
+
+// join enters the manager in the election of the controller's own cluster. It takes no Lease yet.
+func (m *manager) join(ctx context.Context, connection *rest.Config, clusters *fleet) (*shard.Coordinator, error) {
+	election := m.options.Election
+	if election.Disabled {
+		return shard.Alone(), nil
+	}
+	config, err := m.electionConfig()
+	if err != nil {
+		return nil, err
+	}
+	config.Load = func(of, count int) shard.Load {
+		return shard.Load{Rollouts: m.load(of, count).Rollouts, Clusters: clusters.load(of, count)}
+	}
+	config.OnChange = func() {
+		m.ownershipChanged()
+		signal(clusters.changed)
 	}
 	coordinator, err := shard.New(ctx, baseConfig(connection), config)
 	if apierrors.IsNotFound(err) && election.Namespace == "" {

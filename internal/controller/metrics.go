@@ -35,6 +35,13 @@ func newMetrics() *metrics {
 		ConstLabels: prometheus.Labels{"version": version.Version, "goversion": runtime.Version(), "goarch": runtime.GOARCH, "commit": commit()},
 	}).Set(1)
 
+	return newRolloutMetrics(registry, nil)
+}
+
+// newRolloutMetrics adds the labels to every series. Each cluster has a registry of its own, because one
+// registry refuses a name that has a label in some series and not in others.
+func newRolloutMetrics(registry *prometheus.Registry, labels prometheus.Labels) *metrics {
+	register := promauto.With(prometheus.WrapRegistererWith(labels, registry))
 	return &metrics{
 		registry: registry,
 		passes: register.NewHistogramVec(prometheus.HistogramOpts{
@@ -49,9 +56,18 @@ func newMetrics() *metrics {
 	}
 }
 
-// handler adds controller-runtime's process-wide registry, which has the go, process and workqueue series.
-func (m *metrics) handler() http.Handler {
-	return promhttp.HandlerFor(prometheus.Gatherers{m.registry, crmetrics.Registry}, promhttp.HandlerOpts{})
+// handler adds the managed clusters' registries, and controller-runtime's process-wide one, which has the
+// go, process and workqueue series.
+func (m *metrics) handler(clusters *fleet) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		all := prometheus.Gatherers{m.registry, crmetrics.Registry}
+		for _, r := range clusters.owned() {
+			if connected := r.state().manager; connected != nil {
+				all = append(all, connected.metrics.registry)
+			}
+		}
+		promhttp.HandlerFor(all, promhttp.HandlerOpts{}).ServeHTTP(w, request)
+	})
 }
 
 func (m *metrics) observePass(key types.NamespacedName, took time.Duration, err error) {

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/outrigger-cd/outrigger/internal/cluster"
 	"github.com/outrigger-cd/outrigger/internal/shard"
 )
 
@@ -27,6 +28,7 @@ type Options struct {
 	Resync     time.Duration
 	Election   Election
 	RouterAPIs RouterAPIs
+	Clusters   Clusters
 
 	// The host:port of /metrics, of /healthz and /readyz, and of /debug/pprof. Empty is off.
 	MetricsAddress, HealthAddress, ProfileAddress string
@@ -43,6 +45,13 @@ type RouterAPIs struct {
 	IstioVersion string
 	// TraefikGroup defaults to the group in TraefikVersion, or else to traefik.io.
 	TraefikGroup, TraefikVersion string
+}
+
+// Clusters says whether the Argo CD cluster Secrets in the Leases' namespace add clusters to manage.
+// WatchNamespace does not apply to those.
+type Clusters struct {
+	Enabled bool
+	Exec    cluster.ExecPolicy
 }
 
 // Election says how replicas agree on which one acts on what.

@@ -5,6 +5,8 @@ package controller
 import (
 	"context"
 	"errors"
+	"fmt"
+	"sync"
 
 	"github.com/go-logr/logr"
 	"k8s.io/client-go/rest"
@@ -30,18 +32,38 @@ func run(ctx context.Context, config *rest.Config, options Options) error {
 	crlog.SetLogger(libraryLog) // Without one, controller-runtime prints a stack trace.
 	ctx = logr.NewContext(ctx, libraryLog)
 
+	if options.Clusters.Enabled && options.Election.Disabled {
+		return errors.New("--cluster-secrets needs leader election, which is what keeps one cluster from having two writers: remove --leader-elect=false")
+	}
+
 	metrics := newMetrics()
-	home, err := newManager(ctx, config, options, metrics)
+	home, err := newManager(ctx, config, options, metrics, options.WatchNamespace)
+	if errors.Is(err, errClusterWide) {
+		return fmt.Errorf("%w, or keep to one namespace with --namespaced", err)
+	}
 	if err != nil {
 		return err
 	}
-	metrics.registry.MustRegister(ownership{home})
-	stopServing, err := serve(options, metrics.handler(), home.election.Alive, func() error { return home.ready(ctx) })
+	clusters := newFleet(home, config)
+	if home.election, err = home.join(ctx, config, clusters); err != nil {
+		return err
+	}
+	metrics.registry.MustRegister(ownership{home}, clusterStates{clusters})
+	stopServing, err := serve(options, metrics.handler(clusters), home.election.Alive, func() error { return home.ready(ctx) })
 	if err != nil {
 		return err
 	}
 	defer stopServing()
 
-	options.Logger.Info("Starting", "version", version.Version, "server", config.Host, "scope", home.scope.String())
+	var background sync.WaitGroup
+	defer background.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	if options.Clusters.Enabled {
+		if err := clusters.start(ctx, &background); err != nil {
+			return err
+		}
+	}
+	options.Logger.Info("Starting", "version", version.Version, "server", config.Host, "scope", home.areas[0].scope.String())
 	return home.run(ctx)
 }

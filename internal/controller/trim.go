@@ -21,6 +21,8 @@ func trim(object any) (any, error) {
 		trimMetadata(&object.ObjectMeta)
 		object.Spec = corev1.ServiceSpec{Selector: object.Spec.Selector}
 		object.Status = corev1.ServiceStatus{}
+	case *corev1.Secret:
+		trimMetadata(&object.ObjectMeta)
 	case *policyv1.PodDisruptionBudget:
 		trimMetadata(&object.ObjectMeta)
 		object.Status = policyv1.PodDisruptionBudgetStatus{}
