@@ -5,7 +5,7 @@ GOLANGCI_LINT := $(BIN)/golangci-lint-$(GOLANGCI_LINT_VERSION)
 TOOL_SOURCES  := tools/go.mod tools/go.sum $(wildcard tools/*/*.go)
 
 .DEFAULT_GOAL := build
-.PHONY: build test generate verify vet lint cross help
+.PHONY: build test bench-failover generate verify vet lint cross help
 
 build: ## Build bin/outrigger
 	go build -o bin/ ./cmd/outrigger
@@ -13,6 +13,9 @@ build: ## Build bin/outrigger
 # One package at a time, because several start a real control plane.
 test: ## Run all tests; pass flags for go test in TESTFLAGS
 	go test -p 1 -timeout 20m $(TESTFLAGS) ./...
+
+bench-failover: ## Measure how soon every Rollout reacts again after a replica stops or dies
+	go test -run '^$$' -bench Failover -benchtime 10x -timeout 20m ./test/ha
 
 generate: bin/controller-gen bin/crdgen ## Regenerate deep-copy code and CRDs from api/
 	bin/controller-gen object paths=./api/...
@@ -42,7 +45,7 @@ cross: ## Check that the binary compiles for macOS and Windows
 	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/outrigger
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "%-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-15s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 bin/controller-gen: $(TOOL_SOURCES)
 	go -C tools build -o ../$@ sigs.k8s.io/controller-tools/cmd/controller-gen

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/outrigger-cd/outrigger/internal/sandbox/tether"
@@ -22,7 +23,10 @@ const (
 type component struct {
 	*tether.Process
 	name    string
+	args    []string
 	logFile string
+	// dismissed means that its exit is intended.
+	dismissed atomic.Bool
 }
 
 // exitError tells of a program that ended by itself.
@@ -62,7 +66,7 @@ func startComponent(dir *workDir, name, path string, args []string) (*component,
 	if err != nil {
 		return nil, fmt.Errorf("start %s: %w", name, err)
 	}
-	return &component{Process: process, name: name, logFile: log.Name()}, nil
+	return &component{Process: process, name: name, args: args, logFile: log.Name()}, nil
 }
 
 // await polls until probe passes. It gives up when the program exits or ctx ends.

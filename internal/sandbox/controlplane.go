@@ -51,8 +51,18 @@ func (c *Cluster) startEtcd(ctx context.Context, creds credentials) (url string,
 	return url, err
 }
 
-func (c *Cluster) startAPIServer(ctx context.Context, creds credentials, etcdURL string) error {
+func (c *Cluster) startAPIServer(ctx context.Context, creds credentials, etcdURL string, options Options) error {
 	file := c.dir.file
+	var optional []string
+	if options.ReplayPods {
+		optional = append(optional, "--watch-cache-sizes=pods#0")
+	}
+	if options.Audit {
+		if err := os.WriteFile(file(auditPolicyFile), []byte(auditPolicy), 0o600); err != nil {
+			return err
+		}
+		optional = append(optional, "--audit-policy-file="+file(auditPolicyFile), "--audit-log-path="+file(auditLogFile))
+	}
 	return withFreePorts(1, func(ports []int) (err error) {
 		c.config = &rest.Config{
 			Host:            loopbackURL(ports[0]),
@@ -66,7 +76,7 @@ func (c *Cluster) startAPIServer(ctx context.Context, creds credentials, etcdURL
 		if err := WriteKubeconfig(c.Kubeconfig(), c.config); err != nil {
 			return err
 		}
-		return c.launch(ctx, programs.APIServer, c.probeAPIServer,
+		return c.launch(ctx, programs.APIServer, c.probeAPIServer, append(optional,
 			"--bind-address="+loopback, "--advertise-address="+loopback, "--secure-port="+strconv.Itoa(ports[0]),
 			"--tls-cert-file="+file(apiServerCertFile), "--tls-private-key-file="+file(apiServerKeyFile),
 			"--etcd-servers="+etcdURL,
@@ -79,7 +89,7 @@ func (c *Cluster) startAPIServer(ctx context.Context, creds credentials, etcdURL
 			"--endpoint-reconciler-type=none",
 			// Pods run without their ServiceAccount, and nothing here would lift a new node's not-ready taint.
 			"--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
-		)
+		)...)
 	})
 }
 
@@ -123,7 +133,9 @@ func (c *Cluster) watch(running *component) {
 	go func() {
 		select {
 		case <-running.Done():
-			c.end(running.exitError())
+			if !running.dismissed.Load() {
+				c.end(running.exitError())
+			}
 		case <-c.life.Done():
 		}
 	}()

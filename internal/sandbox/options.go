@@ -20,6 +20,11 @@ type Options struct {
 	// ServeHTTP makes each pod answer HTTP on its address and its containers' TCP ports, from when it has
 	// started until it exits or fails. It needs a network namespace: see sandboxtest.InOwnNetwork.
 	ServeHTTP bool
+	// Audit makes the API server record every write by a service account: see Cluster.AuditLog.
+	Audit bool
+	// ReplayPods serves pod watches from etcd, so that one can resume without a gap after StartAPIServer.
+	// The API server's own cache starts empty.
+	ReplayPods bool
 	// Progress is told about installing and starting the programs.
 	Progress io.Writer
 }

@@ -37,6 +37,7 @@ type Cluster struct {
 	components []*component
 	kubelet    sync.WaitGroup
 	servesHTTP bool
+	audit      auditLog
 
 	// life ends when Stop is called or a program exits.
 	life context.Context
@@ -89,7 +90,7 @@ func (c *Cluster) boot(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	if err := c.startAPIServer(ctx, creds, etcdURL); err != nil {
+	if err := c.startAPIServer(ctx, creds, etcdURL, options); err != nil {
 		return err
 	}
 

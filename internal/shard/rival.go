@@ -110,7 +110,7 @@ func (r *rivals) note(leases []coordinationv1.Lease, own string) (first bool) {
 	}
 	for i := range leases {
 		lease := &leases[i]
-		if lease.Namespace == own || IsOutrigger(holderOf(lease)) {
+		if holder := holderOf(lease); lease.Namespace == own || holder == "" || IsOutrigger(holder) {
 			delete(r.leases, lease.Namespace)
 			continue
 		}

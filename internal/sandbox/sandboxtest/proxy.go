@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -21,13 +22,16 @@ import (
 	"github.com/outrigger-cd/outrigger/internal/sandbox"
 )
 
-// Proxy stands between a client and the API server, on loopback. It can make the client's caches stale, and it records its writes.
+// Proxy stands between a client and the API server, on loopback. It can make the client's caches stale,
+// slow it down or cut it off, and it records its writes.
 // It adds no credentials: a request has the rights of the token that it carries.
 type Proxy struct {
 	server     *httptest.Server
 	config     *rest.Config
 	kubeconfig string
 	lag        *lag
+	link       *link
+	latency    atomic.Int64
 
 	mu     sync.Mutex
 	writes []Request
@@ -48,7 +52,7 @@ func (c *Cluster) Proxy(t testing.TB) *Proxy {
 	quiet := log.New(io.Discard, "", 0) // Clients that hang up are routine.
 
 	life, end := context.WithCancel(context.Background())
-	p.server = httptest.NewUnstartedServer(&httputil.ReverseProxy{
+	p.server = httptest.NewUnstartedServer(p.delayRequests(&httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {
 			p.record(r.In)
 			r.SetURL(target)
@@ -57,7 +61,9 @@ func (c *Cluster) Proxy(t testing.TB) *Proxy {
 		Transport:      transport,
 		FlushInterval:  -1,
 		ErrorLog:       quiet,
-	})
+	}))
+	p.link = &link{Listener: p.server.Listener}
+	p.server.Listener = p.link
 	p.server.Config.BaseContext = func(net.Listener) context.Context { return life }
 	p.server.Config.ErrorLog = quiet
 	p.server.EnableHTTP2 = true
@@ -89,6 +95,26 @@ func (p *Proxy) SetWatchLag(delay time.Duration, resources ...string) { p.lag.se
 // DropConnections breaks every open connection, and loses the events being held. Clients may reconnect at once.
 func (p *Proxy) DropConnections() { p.server.CloseClientConnections() }
 
+// SetLatency holds each new request for this long before it is passed on. One whose client gives up
+// meanwhile is dropped, as it is from a busy API server's queue.
+func (p *Proxy) SetLatency(delay time.Duration) { p.latency.Store(int64(delay)) }
+
+// Refuse breaks every open connection, and resets each new one until Reconnect.
+func (p *Proxy) Refuse() {
+	p.link.refusing.Store(true)
+	p.DropConnections()
+}
+
+// BlackHole loses every byte in both directions until Reconnect. Connections stay open, so the client gets no error.
+func (p *Proxy) BlackHole() { p.link.swallowing.Store(true) }
+
+// Reconnect ends Refuse and BlackHole. The connections from before it are broken.
+func (p *Proxy) Reconnect() {
+	p.link.refusing.Store(false)
+	p.link.swallowing.Store(false)
+	p.DropConnections()
+}
+
 // Writes returns the write requests so far, oldest first, including refused ones and dry runs.
 // It leaves out those to the ignored resources, such as "leases".
 func (p *Proxy) Writes(ignored ...string) []Request {
@@ -103,6 +129,16 @@ func (p *Proxy) record(r *http.Request) {
 		defer p.mu.Unlock()
 		p.writes = append(p.writes, parseRequest(r))
 	}
+}
+
+func (p *Proxy) delayRequests(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case <-time.After(time.Duration(p.latency.Load())):
+			next.ServeHTTP(w, r)
+		case <-r.Context().Done():
+		}
+	})
 }
 
 func (p *Proxy) delayWatch(response *http.Response) error {
