@@ -39,7 +39,9 @@ func newRootCommand() *cobra.Command {
 		newControllerCommand(),
 		newCRDsCommand(),
 		newDemoCommand(),
+		newMigrateCommand(),
 		newSandboxCommand(),
+		newShardsCommand(),
 	)
 	return root
 }
