@@ -175,7 +175,8 @@ func isBookkeeping(action rollout.Action) bool {
 	without := func(rs *appsv1.ReplicaSet) *appsv1.ReplicaSet {
 		rs = rs.DeepCopy()
 		maps.DeleteFunc(rs.Annotations, func(key, _ string) bool {
-			return strings.HasPrefix(key, v1alpha1.KeyPrefix) || key == v1alpha1.DesiredReplicasAnnotation
+			return strings.HasPrefix(key, v1alpha1.KeyPrefix) || key == v1alpha1.DesiredReplicasAnnotation ||
+				(key == v1alpha1.ScaleDownDeadlineAnnotation && *rs.Spec.Replicas == 0)
 		})
 		return rs
 	}
