@@ -165,6 +165,35 @@ func TestCountChangesWhenAllAgree(t *testing.T) {
 	}
 }
 
+// awaitSteady waits until each replica has kept one term for three times the configured duration.
+func (e *election) awaitSteady(a, b *replica) {
+	e.t.Helper()
+	steady, gained := time.Now(), 0
+	sandboxtest.Eventually(e.t, "both to keep a term", func(context.Context) error {
+		if now := a.Status().Gained + b.Status().Gained; now != gained || len(a.Status().Terms) != 1 || len(b.Status().Terms) != 1 {
+			gained, steady = now, time.Now()
+		}
+		if time.Since(steady) < 3*quick.LeaseDuration {
+			return fmt.Errorf("%d terms have begun", gained)
+		}
+		return nil
+	})
+}
+
+// The quick replica's Leases would run out before the slow one had heard of them: the anchor, without
+// which it cannot serve, and the shard that is given back to it.
+func TestOneSlowReplicaServesItsShard(t *testing.T) {
+	for slow := range 2 {
+		t.Run(fmt.Sprint("shard ", slow), func(t *testing.T) {
+			e := newElection(t)
+			replicas := []*replica{e.start("a", 2, 0), e.start("b", 2, 1)}
+			e.await(2, map[*replica][]int{replicas[0]: {0}, replicas[1]: {1}})
+			replicas[slow].delay.Store(int64(1200 * time.Millisecond))
+			e.awaitSteady(replicas[0], replicas[1])
+		})
+	}
+}
+
 func TestSlowAPIServerStretchesTheLeases(t *testing.T) {
 	e := newElection(t)
 	a, b := e.start("a", 2, 0), e.start("b", 2, 1)
@@ -174,17 +203,7 @@ func TestSlowAPIServerStretchesTheLeases(t *testing.T) {
 	a.delay.Store(int64(1200 * time.Millisecond))
 	b.delay.Store(int64(1200 * time.Millisecond))
 
-	var steady time.Time
-	var gained int
-	sandboxtest.Eventually(t, "both to keep a term for three times that duration", func(context.Context) error {
-		if now := a.Status().Gained + b.Status().Gained; now != gained || len(a.Status().Terms) != 1 || len(b.Status().Terms) != 1 {
-			gained, steady = now, time.Now()
-		}
-		if time.Since(steady) < 3*quick.LeaseDuration {
-			return fmt.Errorf("%d terms have begun", gained)
-		}
-		return nil
-	})
+	e.awaitSteady(a, b)
 	a.delay.Store(0)
 	b.delay.Store(0)
 	sandboxtest.Eventually(t, "the duration to return", func(ctx context.Context) error {

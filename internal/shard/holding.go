@@ -51,7 +51,7 @@ func (c *Coordinator) write(ctx context.Context, s survey, writes []write) (agai
 		if w.before != nil && holderOf(w.before) == c.self.Identity && h.renewed.IsZero() {
 			h.promised = c.sightings.expiry(c.config.Namespace, w.name) // It was handed to us with a promise.
 		}
-		h.promised = latest(h.promised, sent.Add(duration))
+		h.promised = latest(h.promised, sent.Add(max(duration, c.othersNeed(s, w))))
 		if w.holder != c.self.Identity {
 			h.until = time.Time{}
 		}
@@ -83,6 +83,25 @@ func (c *Coordinator) write(ctx context.Context, s survey, writes []write) (agai
 		}
 	}
 	return again, errors.Join(errs...)
+}
+
+// othersNeed is how long a Lease must last for the sake of replicas that are slower than this one. Each
+// shows its need in the duration of its own Leases. One that is handed a shard must have time to renew
+// it, and one that holds a shard can serve it only while its news of the anchor is good.
+func (c *Coordinator) othersNeed(s survey, w write) (need time.Duration) {
+	for _, o := range s.replicas {
+		if w.holder != c.self.Identity && holderOf(o.lease) == w.holder {
+			need = durationOf(o.lease)
+		}
+	}
+	if w.name == c.names.shard(0) {
+		for shard, o := range s.shards {
+			if shard != 0 && !s.vacant(shard) && o.lease != nil {
+				need = max(need, durationOf(o.lease))
+			}
+		}
+	}
+	return need
 }
 
 // applied returns the Lease as the write leaves it.

@@ -95,6 +95,10 @@ func (c *Coordinator) writes(s survey, p plan) []write {
 		}
 	}
 	add(c.presence(s))
+	// A round's writes go out at once, so a hand-over could overtake the removal and be handed back.
+	if c.leaving && len(writes) > 0 {
+		return writes
+	}
 	wasStale := c.stale
 	c.stale = map[string]time.Time{}
 	staleFor := func(name string) time.Duration {
