@@ -3,6 +3,8 @@
 package sandbox_test
 
 import (
+	"context"
+	"errors"
 	"testing"
 	"time"
 
@@ -82,6 +84,46 @@ func TestProxyRecordsWritesAndAddsNoRights(t *testing.T) {
 	anonymous := kubernetes.NewForConfigOrDie(rest.AnonymousClientConfig(proxy.Config()))
 	if _, err := anonymous.CoreV1().Pods(a.namespace).List(t.Context(), metav1.ListOptions{}); !apierrors.IsForbidden(err) {
 		t.Errorf("got %v, want a request without a token forbidden", err)
+	}
+}
+
+func TestProxyCutsOffAndSlowsDown(t *testing.T) {
+	t.Parallel()
+	a := newApp(t)
+	proxy := a.Proxy(t)
+	configMaps := kubernetes.NewForConfigOrDie(proxy.Config()).CoreV1().ConfigMaps(a.namespace)
+	create := func(ctx context.Context) error {
+		_, err := configMaps.Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{GenerateName: "probe-"}}, metav1.CreateOptions{})
+		return err
+	}
+	const delay = 300 * time.Millisecond
+	for _, fault := range []struct {
+		name   string
+		begin  func()
+		limit  time.Duration
+		silent bool
+	}{
+		{"a refusal", proxy.Refuse, sandboxtest.Timeout, false},
+		{"a black hole", proxy.BlackHole, delay, true},
+		{"latency", func() { proxy.SetLatency(time.Hour) }, delay, true},
+	} {
+		sandboxtest.Eventually(t, "a request to pass before "+fault.name, create)
+		passed := len(proxy.Writes())
+		fault.begin()
+		ctx, cancel := context.WithTimeout(t.Context(), fault.limit)
+		err := create(ctx)
+		cancel()
+		if err == nil || errors.Is(err, context.DeadlineExceeded) != fault.silent || len(proxy.Writes()) != passed {
+			t.Errorf("under %s: got %v, and %d writes passed", fault.name, err, len(proxy.Writes())-passed)
+		}
+		proxy.Reconnect()
+	}
+
+	proxy.SetLatency(delay)
+	sandboxtest.Eventually(t, "a slow request to pass", create)
+	began := time.Now()
+	if err := create(t.Context()); err != nil || time.Since(began) < delay {
+		t.Errorf("got %v after %s, want success after at least %s", err, time.Since(began), delay)
 	}
 }
 

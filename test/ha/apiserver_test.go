@@ -50,20 +50,32 @@ func TestReplicasOutliveAnAPIServerOutage(t *testing.T) {
 
 func TestReleasesFinishOverASlowAPIServer(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, shared.Cluster(t))
-	first, second := s.startPair()
-	s.deploy(2, 2, brief)
-	terms := func() int { return first.metrics()[gainedSeries] + second.metrics()[gainedSeries] }
-	before := terms()
+	for name, slow := range map[string][]int{"for both replicas": {0, 1}, "for one replica": {1}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newSite(t, shared.Cluster(t))
+			first, second := s.startPair()
+			s.deploy(2, 2, brief)
+			terms := func() int { return first.metrics()[gainedSeries] + second.metrics()[gainedSeries] }
+			before := terms()
 
-	first.proxy.SetLatency(3 * time.Second)
-	second.proxy.SetLatency(3 * time.Second)
-	s.release()
-	s.judge()
+			for _, i := range slow {
+				s.replicas[i].proxy.SetLatency(3 * time.Second)
+			}
+			s.release()
+			s.judge()
+			s.awaitHolders(first, second)
+			if len(slow) == 1 {
+				// The quick replica may have done that release while the slow one was adjusting.
+				s.release()
+				s.judge()
+			}
 
-	// The first slow requests cost each shard its term. It may then go to the other replica, and come back.
-	const shards, termsEach = 2, 3
-	if begun := terms() - before; begun > shards*termsEach {
-		t.Errorf("%d terms began, want at most %d", begun, shards*termsEach)
+			// The first slow requests cost each shard its term. It may then go to the other replica, and come back.
+			const shards, termsEach = 2, 3
+			if begun := terms() - before; begun > shards*termsEach {
+				t.Errorf("%d terms began, want at most %d", begun, shards*termsEach)
+			}
+		})
 	}
 }

@@ -21,7 +21,7 @@ import (
 )
 
 // parallelism replaces go test's default of one test for each core: these mostly wait for Leases.
-const parallelism = "10"
+const parallelism = "12"
 
 var (
 	shared = sandboxtest.Shared{Options: sandbox.Options{Audit: true}}
