@@ -57,7 +57,7 @@ func TestMalformedSecretIsExplainedWithoutItsContent(t *testing.T) {
 
 func TestServerHasOneSpelling(t *testing.T) {
 	for text, want := range map[string]string{
-		" HTTPS://East.Test.:443// \n":    "https://east.test",
+		"HTTPS://East.Test.:443//\r\n":    "https://east.test",
 		"https://east.test:6443/":         "https://east.test:6443",
 		"http://east.test:443":            "http://east.test:443",
 		"https://[::1]:443":               "https://[::1]",
