@@ -89,14 +89,14 @@ func layOutMigration(p *page, report migrate.Report) {
 	var totals []string
 	for _, verdict := range []migrate.Verdict{migrate.Untouched, migrate.Continues, migrate.Differs, migrate.Endangered, migrate.Unknown} {
 		if counts[verdict] > 0 {
-			totals = append(totals, fmt.Sprintf("%s: %d", verdict, counts[verdict]))
+			totals = append(totals, fmt.Sprintf("%d %s", counts[verdict], verdict))
 		}
 	}
 	if len(totals) == 0 {
 		return
 	}
 	p.line("")
-	p.line("Rollouts %s.", strings.Join(totals, ", "))
+	p.line("Verdicts: %s.", strings.Join(totals, ", "))
 	direction, caveat := "move to Outrigger", ""
 	if report.To != "" {
 		direction = "return to Argo Rollouts " + report.To

@@ -71,6 +71,10 @@ func lacking(have, want *apiextensionsv1.JSONSchemaProps, path string) (fields [
 	if have == nil || want == nil {
 		return nil
 	}
+	// Pod and Job specs are Kubernetes' own, and differ with each release of it.
+	if _, isPod := want.Properties["containers"]; isPod || strings.HasSuffix(path, ".provider.job") {
+		return nil
+	}
 	if have.Items != nil && want.Items != nil {
 		return lacking(have.Items.Schema, want.Items.Schema, path+"[]")
 	}

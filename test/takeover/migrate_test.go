@@ -35,7 +35,7 @@ func unknownScheme(h identity.Hashes) string { return "x" + h.Current }
 func TestMigrateFindsWhatIsUnsafe(t *testing.T) {
 	s := sharedSpace(t)
 	for name, at := range map[string]leftover{"new-template": atRest, "invalid": atRest, "alb": atRest, "orphaned": atRest,
-		"new-steps": atPause, "no-stable": atPause, "abort-lost": atAbort, "short": {stable: 3}} {
+		"new-steps": atPause, "no-stable": atPause, "abort-lost": atAbort, "undone": atPause, "short": {stable: 3}} {
 		s.plant(canary(name), from19, at)
 	}
 	s.plant(canary("rehashed"), unknownScheme, atRest)
@@ -45,6 +45,7 @@ func TestMigrateFindsWhatIsUnsafe(t *testing.T) {
 	for _, name := range []string{"new-template", "abort-lost", "orphaned"} {
 		s.edit(name, func(spec *v1alpha1.RolloutSpec) { spec.Template = template(name, "app:3") })
 	}
+	s.edit("undone", func(spec *v1alpha1.RolloutSpec) { spec.Template = template("undone", "app:1") })
 	s.edit("new-steps", func(spec *v1alpha1.RolloutSpec) { spec.Strategy.Canary.Steps[0].SetWeight = new(int32(75)) })
 	s.patch("invalid", `{"spec":{"strategy":{"canary":{"stableService":"missing"}}}}`)
 	s.patch("alb", `{"spec":{"strategy":{"canary":{"stableService":"a","canaryService":"b","trafficRouting":{"alb":{"ingress":"c","servicePort":80}}}}}}`)
@@ -58,7 +59,7 @@ func TestMigrateFindsWhatIsUnsafe(t *testing.T) {
 	before := stored()
 	wantEqual(t, "the verdicts", map[string]string{
 		"new-template": "unsafe NewReplicaSet", "orphaned": "unsafe NewReplicaSet", "abort-lost": "unsafe NewReplicaSet AbortLost",
-		"invalid": "unsafe InvalidSpec", "alb": "unsafe Unsupported",
+		"invalid": "unsafe InvalidSpec", "alb": "unsafe Unsupported", "undone": "unsafe OtherReplicaSet PauseLost",
 		"new-steps": "unsafe StepLost PauseLost", "no-stable": "unsafe StableMissing PauseLost",
 		"short": "differs", "rehashed": "untouched", "unseen-so-far": "continues",
 	}, verdicts(s.migrate(), migrate.Unsafe))
