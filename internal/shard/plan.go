@@ -160,7 +160,7 @@ func (c *Coordinator) tend(s survey, p plan, shard int) *write {
 	// Giving it up is the acknowledgement that the anchor's holder waits for.
 	case shard != 0 && (shard >= p.count || s.resizing() || p.rival != ""):
 		w.holder = ""
-	case p.owners[shard] == "" && shard == 0 && !(p.count <= 1 && s.othersVacant()):
+	case p.owners[shard] == "" && shard == 0 && (p.count > 1 || !s.othersVacant()):
 		// Another shard may be held, so the anchor is never emptied: Argo Rollouts would take it at once.
 		return nil
 	default:

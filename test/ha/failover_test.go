@@ -8,6 +8,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
 // startPair starts the first two pods of a StatefulSet with two shards.
@@ -89,8 +91,8 @@ func TestReplicaFrozenInMidReleaseRejoins(t *testing.T) {
 	s.judge()
 }
 
-// The leader wakes with its term apparently intact and with work waiting that nobody else will do.
-// It froze while idle, so not one write is excused.
+// The leader wakes with work waiting that nobody else will do, and with only its clock to tell it that
+// its term is over. It froze while idle, so not one write is excused.
 func TestThawedLeaderSendsNothingUntilItLeadsAgain(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, shared.Cluster(t))
@@ -106,7 +108,14 @@ func TestThawedLeaderSendsNothingUntilItLeadsAgain(t *testing.T) {
 	s.awaitHolders(standby)
 	standby.kill()
 	s.release()
+	leader.proxy.SetLatency(time.Hour, "leases")
+	before := len(leader.proxy.Writes())
 	leader.thaw()
+	sandboxtest.Consistently(t, 3*time.Second, "no write after the thaw", func(context.Context) error {
+		sent := leader.proxy.Writes()[before:]
+		return expect(len(sent) == 0, "it sent %+v", sent)
+	})
+	leader.proxy.SetLatency(0)
 
 	s.judge()
 	if lost := leader.metrics()[lostSeries]; lost == 0 {

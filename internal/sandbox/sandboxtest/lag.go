@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// lag is how long watch events are held back, and for which resources.
+// lag is how long watch events or requests are held back, and for which resources.
 type lag struct {
 	mu        sync.Mutex
 	delay     time.Duration

@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -31,7 +30,7 @@ type Proxy struct {
 	kubeconfig string
 	lag        *lag
 	link       *link
-	latency    atomic.Int64
+	latency    *lag
 
 	mu     sync.Mutex
 	writes []Request
@@ -40,7 +39,7 @@ type Proxy struct {
 // Proxy starts a proxy, with no lag yet, that lasts until the test ends.
 func (c *Cluster) Proxy(t testing.TB) *Proxy {
 	t.Helper()
-	p := &Proxy{config: c.Config(), kubeconfig: filepath.Join(t.TempDir(), "kubeconfig"), lag: newLag()}
+	p := &Proxy{config: c.Config(), kubeconfig: filepath.Join(t.TempDir(), "kubeconfig"), lag: newLag(), latency: newLag()}
 	target, err := url.Parse(p.config.Host)
 	if err != nil {
 		t.Fatal(err)
@@ -95,9 +94,9 @@ func (p *Proxy) SetWatchLag(delay time.Duration, resources ...string) { p.lag.se
 // DropConnections breaks every open connection, and loses the events being held. Clients may reconnect at once.
 func (p *Proxy) DropConnections() { p.server.CloseClientConnections() }
 
-// SetLatency holds each new request for this long before it is passed on. One whose client gives up
-// meanwhile is dropped, as it is from a busy API server's queue.
-func (p *Proxy) SetLatency(delay time.Duration) { p.latency.Store(int64(delay)) }
+// SetLatency holds each request for the given resources, or for all if none is given, before it is passed on.
+// One whose client gives up meanwhile is dropped, as it is from a busy API server's queue.
+func (p *Proxy) SetLatency(delay time.Duration, resources ...string) { p.latency.set(delay, resources) }
 
 // Refuse breaks every open connection, and resets each new one until Reconnect.
 func (p *Proxy) Refuse() {
@@ -133,10 +132,8 @@ func (p *Proxy) record(r *http.Request) {
 
 func (p *Proxy) delayRequests(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		select {
-		case <-time.After(time.Duration(p.latency.Load())):
+		if p.latency.hold(r.Context(), parseRequest(r).Resource, time.Now()) == nil {
 			next.ServeHTTP(w, r)
-		case <-r.Context().Done():
 		}
 	})
 }
