@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
+	"net/http"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -18,6 +20,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/connrotation"
 	"k8s.io/client-go/util/flowcontrol"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
@@ -42,6 +45,8 @@ type api struct {
 	// metadata serves requests of any kind whose answer need not be decoded in full.
 	metadata metadata.Interface
 	watches  clients
+	// connections can be closed to make every client dial again.
+	connections *connrotation.Dialer
 }
 
 type clients struct {
@@ -57,7 +62,11 @@ func newAPI(config *rest.Config) (*api, error) {
 		// One bucket for all clients, or each would get the whole rate.
 		config.RateLimiter = flowcontrol.NewTokenBucketRateLimiter(config.QPS, max(config.Burst, 1))
 	}
-	var a api
+	if config.Dial == nil {
+		config.Dial = (&net.Dialer{Timeout: defaultRequestTimeout}).DialContext
+	}
+	a := api{connections: connrotation.NewDialer(config.Dial)}
+	config.Dial = a.connections.DialContext
 	var err error
 	if a.clients, err = newClients(config); err != nil {
 		return nil, err
@@ -66,6 +75,7 @@ func newAPI(config *rest.Config) (*api, error) {
 		return nil, err
 	}
 	config.Timeout = 0
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return patient{next} })
 	if a.watches, err = newClients(config); err != nil {
 		return nil, err
 	}

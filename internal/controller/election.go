@@ -26,7 +26,7 @@ func (m *manager) electionConfig() (shard.Config, error) {
 	config := shard.Config{
 		Namespace: election.namespace(), Name: shard.LeaseName(m.options.InstanceID), Host: election.Name,
 		Count: election.Shards, Ordinal: ptr.Deref(election.Ordinal, shard.NoOrdinal), Timing: election.Timing,
-		Load: m.load, OnChange: m.ownershipChanged, Logger: m.options.Logger,
+		Load: m.load, OnChange: m.ownershipChanged, OnReturn: m.api.connections.CloseAll, Logger: m.options.Logger,
 	}
 	var err error
 	if config.Host == "" {

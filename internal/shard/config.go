@@ -33,6 +33,9 @@ type Config struct {
 	Load func(shard, count int) Load
 	// OnChange, if set, is called after a term has begun or ended. It must not block.
 	OnChange func()
+	// OnReturn, if set, is called when the Leases can be reached again and no term has lasted. Other
+	// connections may have died in the same silence, which HTTP/2 takes most of a minute to notice.
+	OnReturn func()
 	Logger   *slog.Logger
 }
 

@@ -150,6 +150,9 @@ func (c *Coordinator) Run(ctx context.Context) {
 			c.config.Logger.Warn("Cannot reach the Leases; a shard's work stops when its Lease runs out", "err", err)
 		case err == nil && failing:
 			c.config.Logger.Info("The Leases can be reached again")
+			if len(c.Status().Terms) == 0 && c.config.OnReturn != nil {
+				c.config.OnReturn()
+			}
 		}
 		failing = err != nil
 		c.publish(nil)
