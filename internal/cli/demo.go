@@ -19,19 +19,20 @@ func newDemoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Watch canary releases on a throwaway cluster",
-		Long: `Start a sandbox and the controller, and show two releases as they happen: a
-three-pod consumer that may never have a fourth pod, and a routed canary whose
-node is drained while it has traffic.
+		Long: `Start a sandbox and two replicas of the controller, and show two releases as they
+happen: a three-pod consumer that may never have a fourth pod, during which the
+active replica is killed, and a routed canary whose node is drained while it has
+traffic.
 
 The demo ends by itself, printing the pod counts that it observed and any traffic
 that ready pods did not cover. It fails if those are outside a Rollout's limits or
 if a release does not finish. Your own kubeconfig and cluster are not touched.
 Where no control plane can be had, it runs on the simulator and says so.
 
-With -f it releases your Rollouts instead. Give one twice, with different pod
-templates, to choose both versions; otherwise the demo makes the second. It
-promotes at pauses that are indefinite or longer than a few seconds, and cuts
-scale-down delays short.`,
+With -f it releases your Rollouts instead, and kills no replica. Give one twice,
+with different pod templates, to choose both versions; otherwise the demo makes
+the second. It promotes at pauses that are indefinite or longer than a few
+seconds, and cuts scale-down delays short.`,
 		Example: `  outrigger demo
   outrigger demo --keep -f rollout.yaml -f services/
   outrigger demo --simulate -f v1.yaml -f v2.yaml`,

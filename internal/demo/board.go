@@ -28,8 +28,8 @@ type panel struct {
 	step     int
 	findings []finding
 	// sides is empty if traffic simply follows the pods.
-	sides []sideRow
-	drain string
+	sides           []sideRow
+	drain, failover string
 }
 
 // sideRow is one version's traffic against its ready pods.
@@ -88,6 +88,7 @@ func (t *track) panel() panel {
 		}
 		p.step, p.findings = min(t.step(), len(steps)), t.limits.judge(t.seen.extremes)
 		p.sides, p.drain = t.sideRows(p), printable(t.drain.String())
+		p.failover = t.failover.String()
 	}
 	return p
 }

@@ -16,7 +16,7 @@ var builtIn = []struct {
 	act              act
 }{
 	{"examples/kafka-consumer.yaml", examples.KafkaConsumer, "busybox:1.36", "busybox:1.37",
-		act{title: "Release a consumer that may never have a fourth pod", share: 2, play: release}},
+		act{title: "Release a consumer that may never have a fourth pod", share: 2, play: releaseThroughFailover}},
 	{"examples/routed-canary.yaml", examples.RoutedCanary, "nginx:1.27", "nginx:1.28",
 		act{title: "Drain a node under a routed canary", share: 2, play: releaseThroughDrain}},
 }

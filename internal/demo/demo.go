@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/outrigger-cd/outrigger/internal/sandbox"
@@ -81,6 +82,7 @@ func openStage(ctx context.Context, options Options, pace pace, screen display) 
 		live, err := startSandbox(ctx, pace, &progressWriter{display: screen})
 		if err == nil {
 			screen.Say("Running on a real Kubernetes control plane with simulated nodes. No container runs.")
+			screen.Say("The controller runs as two processes, " + strings.Join(replicaNames, " and ") + ". One holds the Lease, and the other stands by.")
 			return live, nil
 		}
 		if !errors.Is(err, sandbox.ErrUnavailable) {
@@ -94,6 +96,7 @@ func openStage(ctx context.Context, options Options, pace pace, screen display) 
 		}
 	}
 	screen.Say("Running on the simulator, not on Kubernetes: the controller's own decisions, against a cluster in memory.")
+	screen.Say("The simulator has no replicas and no Lease, so there is no fail-over to show.")
 	return newSimulator(pace, screen.Live()), nil
 }
 

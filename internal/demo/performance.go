@@ -100,6 +100,9 @@ func (p *performance) look(ctx context.Context, t *track) error {
 		return err
 	}
 	t.update(seen)
+	if err := p.advanceFailover(ctx, t); err != nil {
+		return err
+	}
 	switch {
 	case t.failure != nil, t.arrived:
 		return nil

@@ -22,6 +22,8 @@ type stage interface {
 	Cordon(ctx context.Context, closed func(node string) bool) error
 	// Evict asks for a pod to go, as a drain does. It reports false if a disruption budget refuses.
 	Evict(ctx context.Context, s *subject, pod string) (bool, error)
+	// Replicas is nil if the controller is not made of replicas that can be killed.
+	Replicas() replicas
 	// TrafficSource completes the phrase "traffic is judged from ...".
 	TrafficSource(s *subject) string
 	// Observe returns the Rollout and its pods as they are now.
@@ -32,6 +34,22 @@ type stage interface {
 	Wait(ctx context.Context, d time.Duration) error
 	Now() time.Time
 	Close() error
+}
+
+// replicas are the controller's processes.
+type replicas interface {
+	// Election reads their Leases.
+	Election(ctx context.Context) (election, error)
+	// Kill gives one no chance to hand over, and returns once it is dead.
+	Kill(name string)
+}
+
+// election is what the Leases say at one moment.
+type election struct {
+	// holder is empty if the Lease has expired.
+	holder   string
+	since    time.Time
+	standbys []string
 }
 
 // observation is one Rollout at one moment.

@@ -5,10 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -32,10 +29,11 @@ import (
 // requestTimeout keeps a control plane that hangs from holding the demo up.
 const requestTimeout = 15 * time.Second
 
-// sandboxStage is a real control plane, with the controller running in this process.
+// sandboxStage is a real control plane, with the controller running as child processes.
 type sandboxStage struct {
-	cluster *sandbox.Cluster
-	client  client.Client
+	cluster  *sandbox.Cluster
+	replicas *replicaProcesses
+	client   client.Client
 	// watches and dynamic have no request timeout, which would cut a watch short.
 	watches kubernetes.Interface
 	dynamic dynamic.Interface
@@ -44,10 +42,9 @@ type sandboxStage struct {
 	journals map[*subject]*journal
 	faults   map[*subject]error
 
-	// life ends when the stage is closed, or when the controller or one of the cluster's programs stops.
-	life    context.Context
-	end     context.CancelCauseFunc
-	stopped chan struct{} // Closed once the controller has returned.
+	// life ends when the stage is closed, or when a replica or one of the cluster's programs stops by itself.
+	life context.Context
+	end  context.CancelCauseFunc
 }
 
 func startSandbox(ctx context.Context, pace pace, progress io.Writer) (*sandboxStage, error) {
@@ -56,14 +53,10 @@ func startSandbox(ctx context.Context, pace pace, progress io.Writer) (*sandboxS
 		return nil, err
 	}
 	st := &sandboxStage{
-		cluster: cluster, stopped: make(chan struct{}),
-		pods: map[*subject]*census.Census{}, journals: map[*subject]*journal{}, faults: map[*subject]error{},
+		cluster: cluster,
+		pods:    map[*subject]*census.Census{}, journals: map[*subject]*journal{}, faults: map[*subject]error{},
 	}
 	if err := st.connect(); err != nil {
-		return nil, errors.Join(err, cluster.Stop())
-	}
-	log, err := os.Create(filepath.Join(cluster.Dir(), "controller.log"))
-	if err != nil {
 		return nil, errors.Join(err, cluster.Stop())
 	}
 
@@ -72,15 +65,23 @@ func startSandbox(ctx context.Context, pace pace, progress io.Writer) (*sandboxS
 		<-cluster.Done()
 		st.end(cluster.Err())
 	}()
-	go func() {
-		defer close(st.stopped)
-		defer log.Close()
-		options := controller.Options{Logger: slog.New(slog.NewTextHandler(log, nil))}
-		if err := controller.Run(st.life, cluster.Config(), options); err != nil {
-			st.end(fmt.Errorf("the controller stopped: %w", err))
-		}
-	}()
+	if err := st.startReplicas(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("start the controller: %w", err), st.Close())
+	}
 	return st, nil
+}
+
+func (st *sandboxStage) startReplicas(ctx context.Context) error {
+	st.replicas = &replicaProcesses{client: st.client, running: map[string]*replicaProcess{}}
+	if err := st.ensureNamespace(ctx, controller.DefaultNamespace); err != nil {
+		return err
+	}
+	for _, name := range replicaNames {
+		if err := st.replicas.start(st.cluster, name, st.end); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (st *sandboxStage) connect() (err error) {
@@ -102,6 +103,8 @@ func (st *sandboxStage) connect() (err error) {
 }
 
 func (st *sandboxStage) Name() string { return "a real control plane" }
+
+func (st *sandboxStage) Replicas() replicas { return st.replicas }
 
 func (st *sandboxStage) Prepare(ctx context.Context, in *input) ([]string, error) {
 	notes, err := st.createOthers(ctx, in)
@@ -230,6 +233,6 @@ func (st *sandboxStage) linger(ctx context.Context) error {
 
 func (st *sandboxStage) Close() error {
 	st.end(nil)
-	<-st.stopped
+	st.replicas.killAll()
 	return st.cluster.Stop()
 }

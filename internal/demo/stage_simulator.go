@@ -37,6 +37,8 @@ func newSimulator(pace pace, realTime bool) *simulatorStage {
 
 func (st *simulatorStage) Name() string { return "the simulator" }
 
+func (st *simulatorStage) Replicas() replicas { return nil }
+
 func (st *simulatorStage) Prepare(_ context.Context, in *input) (notes []string, err error) {
 	for _, s := range in.subjects {
 		// Every change to the pods or the routes leads to a decision, so no state that lasts goes unseen.

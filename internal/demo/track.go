@@ -27,6 +27,8 @@ type track struct {
 	measured *extremes
 	// drain is nil unless a node is to be drained during the release.
 	drain *drain
+	// failover is nil unless the active replica is to be killed during the release.
+	failover *failover
 
 	arrived bool
 	failure error
@@ -134,6 +136,9 @@ func (t *track) outcome() outcome {
 	o := outcome{name: t.String(), failure: t.failure, drain: t.drain.String()}
 	if t.measured != nil {
 		o.findings, o.missed = t.limits.judge(*t.measured), t.measured.missed
+		if t.failover != nil {
+			o.findings = append(o.findings, t.failover.judge(t.seen.pods, t.arrived))
+		}
 	}
 	return o
 }

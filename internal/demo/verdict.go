@@ -34,7 +34,7 @@ func limitsOf(s *subject, oldHash string) limits {
 	return l
 }
 
-// finding is one observed number against its limit.
+// finding is one thing observed, against its limit if it has one.
 type finding struct {
 	what     string
 	observed string
@@ -59,6 +59,9 @@ func (l limits) judge(e extremes) []finding {
 }
 
 func (f finding) String() string {
+	if f.limit == "" {
+		return f.what + ": " + f.observed
+	}
 	return fmt.Sprintf("%s: %s (limit: %s)", f.what, f.observed, f.limit)
 }
 

@@ -102,6 +102,9 @@ func (v view) box(p panel) []string {
 	for _, f := range p.findings {
 		rows = append(rows, fmt.Sprintf("%s %-19s %s  %s", v.mark(f.held), f.what, v.look.title.Render(f.observed), v.look.quiet.Render(f.limit)))
 	}
+	if p.failover != "" {
+		rows = append(rows, v.look.busy.Render(p.failover))
+	}
 	return lines(v.look.box.Width(v.width).Render(strings.Join(clipped(rows, inner), "\n")))
 }
 
@@ -178,6 +181,9 @@ func (v view) brief(p panel) []string {
 	}
 	for _, f := range p.findings {
 		rows = append(rows, fmt.Sprintf("  %s %s %s, %s", v.mark(f.held), f.what, f.observed, v.look.quiet.Render(f.limit)))
+	}
+	if p.failover != "" {
+		rows = append(rows, "  "+v.look.busy.Render(p.failover))
 	}
 	return rows
 }

@@ -11,9 +11,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/outrigger-cd/outrigger/internal/sandbox/programs"
 )
@@ -36,7 +39,7 @@ func TestInstalledBinaryOnTheSandbox(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), promisedTime)
 		t.Cleanup(cancel)
 		cmd := exec.CommandContext(ctx, filepath.Join(bin, "outrigger"), append([]string{"demo"}, args...)...)
-		cmd.Dir = t.TempDir()
+		cmd.Dir, cmd.Env = t.TempDir(), append(os.Environ(), foreignSettings...)
 		return cmd
 	}
 
@@ -50,8 +53,28 @@ func TestInstalledBinaryOnTheSandbox(t *testing.T) {
 		}
 		expect(t, string(output), "Running on a real Kubernetes control plane", "step 6/6", "pods v2: 3 ready",
 			`held +peak pod count: 3 `, `held +lowest availability: 2 `,
+			`(?s)kills it with SIGKILL.*controller: replica-. took the Lease.*step 5/6`,
+			`held +fail-over: (replica-a .* after replica-b|replica-b .* after replica-a) was killed, and the release went on`,
 			"judged from the watched Ingress, Services and pods", "2 of the 2 canary pods",
 			`(?s)\(v2\): allowed.*\(v2\): refused.*\(v2\): allowed.*is drained`, "v2: 10% on 1 ready", `held +uncovered traffic: 0% `, "PASS")
+	})
+
+	t.Run("killed after the fail-over", func(t *testing.T) {
+		cmd := demo(t)
+		expect(t, startAndReadUntil(t, cmd, "took the Lease"), "took the Lease")
+		replicas := replicasOf(cmd.Process)
+		if len(replicas) != 1 {
+			t.Errorf("got the replicas %v, want one survivor", replicas)
+		}
+		if err := cmd.Process.Kill(); err != nil {
+			t.Fatal(err)
+		}
+		_ = cmd.Wait() // It reports the kill.
+		if err := wait.PollUntilContextTimeout(t.Context(), 50*time.Millisecond, 30*time.Second, true, func(context.Context) (bool, error) {
+			return !slices.ContainsFunc(replicas, isController), nil
+		}); err != nil {
+			t.Errorf("%v outlived the demo: %v", replicas, err)
+		}
 	})
 
 	t.Run("blue-green, beside a router with no CRD", func(t *testing.T) {
@@ -95,6 +118,13 @@ func TestInstalledBinaryOnTheSandbox(t *testing.T) {
 		expect(t, kubectl("-n shop get widgets,configmaps -o name"), "widget.example.com/web", "configmap/web")
 		kubectl("-n shop scale rollout web --replicas 3")
 		kubectl("-n shop wait rollout web --for jsonpath={.status.availableReplicas}=3 --timeout 60s")
+		replicas := replicasOf(cmd.Process)
+		if len(replicas) != 2 {
+			t.Errorf("got the replicas %v, want two", replicas)
+		}
+		for _, replica := range replicas {
+			expectNoOpenPort(t, replica)
+		}
 
 		if err := cmd.Process.Signal(os.Interrupt); err != nil {
 			t.Fatal(err)
@@ -103,6 +133,9 @@ func TestInstalledBinaryOnTheSandbox(t *testing.T) {
 			t.Errorf("got %v, want exit status 1", err)
 		}
 		expect(t, stderr.String(), `<stdin>:\d+: Rollout broken: InvalidSpec: .*containers\[0\].name`)
+		if slices.ContainsFunc(replicas, isController) {
+			t.Errorf("one of %v outlived the demo", replicas)
+		}
 		if _, err := os.Stat(filepath.Dir(export[1])); !errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("the cluster's folder is left behind: %v", err)
 		}
