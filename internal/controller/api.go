@@ -20,6 +20,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/transport"
 	"k8s.io/client-go/util/connrotation"
 	"k8s.io/client-go/util/flowcontrol"
 
@@ -57,7 +58,8 @@ type clients struct {
 
 func newAPI(config *rest.Config) (*api, error) {
 	config = baseConfig(config)
-	config.Wrap(shard.Fence)
+	// Innermost, below anything that may wait for a credential.
+	config.WrapTransport = transport.Wrappers(shard.Fence, config.WrapTransport)
 	if config.QPS > 0 && config.RateLimiter == nil {
 		// One bucket for all clients, or each would get the whole rate.
 		config.RateLimiter = flowcontrol.NewTokenBucketRateLimiter(config.QPS, max(config.Burst, 1))

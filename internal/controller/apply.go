@@ -78,7 +78,8 @@ func (p *pass) apply(ctx context.Context, actions []rollout.Action) error {
 		}
 		log.Info("Applied", "why", action.Why)
 		for _, event := range action.Events {
-			if p.memory.uid != "" {
+			// After a freeze, the answer to a write can arrive long after the term.
+			if p.memory.uid != "" && !p.memory.term.Lapsed() {
 				p.events.record(p.key, p.memory.uid, event)
 			}
 		}

@@ -28,6 +28,11 @@ func (m *manager) electionConfig() (shard.Config, error) {
 		Count: election.Shards, Ordinal: ptr.Deref(election.Ordinal, shard.NoOrdinal), Timing: election.Timing,
 		Load: m.load, OnChange: m.ownershipChanged, OnReturn: m.api.connections.CloseAll, Logger: m.options.Logger,
 	}
+	for _, a := range m.areas {
+		if a.scope.namespace != metav1.NamespaceAll {
+			config.Scope = append(config.Scope, a.scope.namespace)
+		}
+	}
 	var err error
 	if config.Host == "" {
 		if config.Host, err = os.Hostname(); err != nil {

@@ -29,7 +29,7 @@ const (
 )
 
 // residents finds an Outrigger that runs inside a managed cluster, to which a visitor gives way. The
-// election would take it for a peer in the same namespace, and not notice it in another. This controller
+// election would take it for a replica in the same namespace, and make it wait in another. This controller
 // is such a resident itself if a Secret names its own cluster by another URL.
 type residents struct {
 	client          typed.CoordinationV1Interface

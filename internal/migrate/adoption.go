@@ -16,6 +16,7 @@ import (
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/controller"
+	"github.com/outrigger-cd/outrigger/internal/identity"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
 )
 
@@ -92,6 +93,9 @@ func (a *adoption) checkStep() {
 	case !inRelease(a.before):
 	case a.before.StableRS != "" && !stableExists && !inRelease(a.after):
 		a.findings.add(Unsafe, "StableMissing", "its stable ReplicaSet %s is gone, so the release would be promoted at once", a.before.StableRS)
+	case a.ro.Spec.Strategy.Canary != nil && !identity.OfSteps(a.ro.Spec.Strategy.Canary.Steps).Has(a.after.CurrentStepHash) && !a.findings.Has(Unsafe):
+		a.findings.add(Unsafe, "StepHash", "its stored step hash %q is in no known form, so the next change to its spec, even of replicas, would start the steps again",
+			a.after.CurrentStepHash).Fix = "finish or abort the release first"
 	case to < from && !a.after.Abort:
 		a.findings.add(Unsafe, "StepLost", "it would go back from step %d to step %d", from, to).Fix = "finish or abort the release first"
 	}

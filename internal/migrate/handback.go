@@ -20,7 +20,7 @@ func judgeHandBack(s rollout.Snapshot, to Release) Findings {
 	}
 	checkStepHash(&findings, ro, to)
 	if hashes := identity.OfTemplate(&ro.Spec.Template, ro.Status.CollisionCount); ro.Status.CurrentPodHash != "" && ro.Status.CurrentPodHash != to.spelling(hashes) {
-		findings.add(Note, "TemplateHash", "%s hashes its template differently and has to find the ReplicaSet by comparing templates, "+
+		findings.add(Warning, "TemplateHash", "%s hashes its template differently and has to find the ReplicaSet by comparing templates, "+
 			"which starts a release if a webhook has changed that ReplicaSet's", to)
 	}
 	for _, loss := range protections(&ro.Spec) {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	typed "k8s.io/client-go/kubernetes/typed/coordination/v1"
@@ -31,8 +32,8 @@ type client struct {
 	minTimeout time.Duration
 
 	mu sync.Mutex
-	// recent are the last round trips that succeeded.
-	recent []time.Duration
+	// recent has the slowest round trip that succeeded in each of the last rounds, this one included.
+	recent [6]time.Duration
 	// timedOut is the limit that the last request ran into, or 0.
 	timedOut time.Duration
 }
@@ -61,16 +62,22 @@ func (c *client) checkAccess(ctx context.Context, name string) error {
 	if _, err := c.leases.List(ctx, metav1.ListOptions{Limit: 1}); err != nil {
 		return err
 	}
-	_, err := c.leases.Create(ctx, &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Name: name}}, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+	lease, dryRun := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Name: name}}, []string{metav1.DryRunAll}
+	if _, err := c.leases.Update(ctx, lease, metav1.UpdateOptions{DryRun: dryRun}); apierrors.IsForbidden(err) {
+		return err
+	}
+	if err := c.leases.Delete(ctx, name, metav1.DeleteOptions{DryRun: dryRun}); apierrors.IsForbidden(err) {
+		return err
+	}
+	_, err := c.leases.Create(ctx, lease, metav1.CreateOptions{DryRun: dryRun})
 	return err
 }
 
 // timed makes a request with a limit that suits the API server's present speed. The limit starts short, so
 // that one lost request does not cost the Lease, and doubles for as long as requests run into it.
 func timed[T any](ctx context.Context, c *client, request func(context.Context) (T, error)) (T, error) {
-	limit := 2 * c.latency()
 	c.mu.Lock()
-	limit = min(max(c.minTimeout, limit, 2*c.timedOut), maxTimeout)
+	limit := min(max(c.minTimeout, 2*slices.Max(c.recent[:]), 2*c.timedOut), maxTimeout)
 	c.mu.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
@@ -83,8 +90,7 @@ func timed[T any](ctx context.Context, c *client, request func(context.Context) 
 	defer c.mu.Unlock()
 	switch {
 	case err == nil && took <= limit:
-		const remembered = 8
-		c.recent, c.timedOut = append(c.recent[max(0, len(c.recent)-remembered+1):], took), 0
+		c.recent[0], c.timedOut = max(c.recent[0], took), 0
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		// HTTP/2 would go on using a dead connection for most of a minute.
 		c.timedOut = limit
@@ -93,13 +99,22 @@ func timed[T any](ctx context.Context, c *client, request func(context.Context) 
 	return result, err
 }
 
+// beginRound keeps what is known through rounds in which nothing was answered.
+func (c *client) beginRound() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.recent[0] > 0 {
+		copy(c.recent[1:], c.recent[:])
+		c.recent[0] = 0
+	}
+}
+
+// latency is that of the second slowest recent round. One stall must not stretch the Leases, since a
+// longer one cannot be taken back, and slows fail-over for as long as it lasts.
 func (c *client) latency() time.Duration {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(c.recent) == 0 {
-		return 0
-	}
-	return slices.Max(c.recent)
+	return slices.Sorted(slices.Values(c.recent[:]))[len(c.recent)-2]
 }
 
 func (c *client) put(ctx context.Context, lease *coordinationv1.Lease) (*coordinationv1.Lease, error) {

@@ -1,9 +1,14 @@
 package shard
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
+	"slices"
+	"strings"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // Timing is Argo Rollouts' three leader-election settings, with the same meanings.
@@ -23,6 +28,8 @@ var DefaultTiming = Timing{LeaseDuration: 4 * time.Second, RenewDeadline: 3 * ti
 type Config struct {
 	// Namespace and Name are the anchor's.
 	Namespace, Name string
+	// Scope lists the namespaces to be managed. None means all.
+	Scope []string
 	// Host starts the replica's identity, for people to read.
 	Host string
 	// Count is the number of shards that this replica asks for, and Ordinal the one that it prefers.
@@ -40,7 +47,9 @@ type Config struct {
 }
 
 func (c Config) validate() error {
-	switch {
+	switch problems := validation.IsDNS1123Subdomain(c.Name); {
+	case len(problems) > 0:
+		return fmt.Errorf("the instance id becomes part of the Lease's name, %q, so it may have only lower-case letters, digits, dots and hyphens", c.Name)
 	case c.Count < 1 || c.Count > MaxCount:
 		return fmt.Errorf("there are %d shards, but there must be from 1 to %d", c.Count, MaxCount)
 	case c.RetryPeriod <= 0 || c.RenewDeadline <= c.RetryPeriod || c.LeaseDuration <= c.RenewDeadline:
@@ -48,6 +57,14 @@ func (c Config) validate() error {
 			c.LeaseDuration, c.RenewDeadline, c.RetryPeriod)
 	}
 	return nil
+}
+
+func (c Config) claim() string { return cmp.Or(strings.Join(c.Scope, ","), "*") }
+
+// overlaps reports whether another install's claim has a namespace of ours.
+func (c Config) overlaps(claim string) bool {
+	theirs := strings.Split(claim, ",")
+	return claim != "" && (claim == "*" || len(c.Scope) == 0 || slices.ContainsFunc(c.Scope, func(ours string) bool { return slices.Contains(theirs, ours) }))
 }
 
 // stretch is how much longer a Lease must last when a request takes this long. With a fixed duration, a

@@ -61,6 +61,8 @@ type Status struct {
 
 	// standingBy is the anchor's holder, if another replica has it and this one has no shard.
 	standingBy string
+	// peer describes the other install of Outrigger that is being waited for.
+	peer string
 }
 
 // New checks that the replica can take part. It has a connection of its own, so that a busy controller
@@ -191,6 +193,7 @@ var errLeft = errors.New("the replica has left the election")
 // round returns when the next is due. It looks twice as often as it renews, so that what it knows of the
 // anchor is never as old as the renew deadline.
 func (c *Coordinator) round(ctx context.Context) (time.Time, error) {
+	c.client.beginRound()
 	sent := time.Now()
 	next := sent.Add(c.config.RetryPeriod / 2)
 	list, err := timed(ctx, c.client, func(ctx context.Context) (*leaseList, error) { return c.client.leases.List(ctx, metav1.ListOptions{}) })
@@ -303,6 +306,9 @@ func (c *Coordinator) publish(p *plan) {
 		}
 		if after.Rival != before.Rival && after.Rival != "" {
 			log.Warn("Waiting for Argo Rollouts to stop: nothing is managed while it holds its Lease", "rival", after.Rival)
+		}
+		if after.peer = p.peer; after.peer != before.peer && after.peer != "" {
+			log.Warn("Waiting for another install of Outrigger, which manages some of the same namespaces", "install", after.peer)
 		}
 		if after.standingBy != before.standingBy && after.standingBy != "" {
 			log.Info("Standing by", "lease", c.config.Namespace+"/"+c.config.Name, "holder", after.standingBy)

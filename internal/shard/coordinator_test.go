@@ -33,6 +33,7 @@ type election struct {
 	t               *testing.T
 	cluster         *sandboxtest.Cluster
 	namespace, name string
+	scope           []string
 	atWork          [40]atomic.Pointer[replica]
 }
 
@@ -69,7 +70,7 @@ func (e *election) start(host string, count, ordinal int) *replica {
 	})
 	var err error
 	r.Coordinator, err = New(e.t.Context(), config, Config{
-		Namespace: e.namespace, Name: e.name, Host: host, Count: count, Ordinal: ordinal, Timing: quick,
+		Namespace: e.namespace, Name: e.name, Scope: e.scope, Host: host, Count: count, Ordinal: ordinal, Timing: quick,
 		Logger: slog.New(slog.NewTextHandler(e.t.Output(), nil)).With("replica", host),
 	})
 	if err != nil {
@@ -238,6 +239,31 @@ func TestWaitsForArgoRolloutsInAnyNamespace(t *testing.T) {
 	}
 	e.cluster.RunKubectl(t, "patch", "lease", e.name, "--namespace", elsewhere, "--patch", `{"spec":{"leaseDurationSeconds":1}}`)
 	e.await(2, map[*replica][]int{a: {0, 1}})
+}
+
+func TestInstallsWithACommonNamespaceTakeTurns(t *testing.T) {
+	e := newElection(t)
+	install := func(host string, scope ...string) *replica {
+		other := &election{t: t, cluster: e.cluster, namespace: e.cluster.Namespace(t), name: e.name, scope: scope}
+		return other.start(host, 1, 0)
+	}
+	shop, blog := install("shop", "shop"), install("blog", "blog")
+	e.await(1, map[*replica][]int{shop: {0}, blog: {0}})
+
+	all := install("all")
+	sandboxtest.Eventually(t, "the third install to find the others", func(context.Context) error {
+		if all.Status().peer == "" {
+			return errors.New("it has not")
+		}
+		return nil
+	})
+	shop.stop()
+	e.await(1, map[*replica][]int{blog: {0}})
+	if gained := all.Status().Gained; gained != 0 {
+		t.Errorf("it began %d terms beside another install", gained)
+	}
+	blog.stop()
+	e.await(1, map[*replica][]int{all: {0}})
 }
 
 func TestAnchorIsEmptiedOnlyWithOneShard(t *testing.T) {

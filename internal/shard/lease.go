@@ -20,6 +20,9 @@ const (
 	countAnnotation = v1alpha1.KeyPrefix + "shards"
 	// nextAnnotation, on the anchor, tells every shard to stop so that the count can change to its value.
 	nextAnnotation = v1alpha1.KeyPrefix + "next-shards"
+	// scopeAnnotation, on the anchor, claims namespaces against installs whose Leases are elsewhere: "*", or
+	// a list with commas. Nothing is managed without it.
+	scopeAnnotation = v1alpha1.KeyPrefix + "scope"
 	// ordinalAnnotation is the shard that a replica prefers.
 	ordinalAnnotation = v1alpha1.KeyPrefix + "ordinal"
 	// loadAnnotation is what a shard's holder manages under it, as JSON.

@@ -20,18 +20,28 @@ type plan struct {
 	count, next int
 	// holders have the shards, and owners should.
 	holders, owners []string
-	// halted means that no shard may be served: the count is changing, or Argo Rollouts is running.
+	// halted means that no shard may be served: the count is changing, or another controller is running.
 	halted bool
 
-	rival, disagreement, standingBy string
+	// claim is what the anchor's scope annotation should be.
+	claim string
+
+	rival, peer, disagreement, standingBy string
 }
 
 func (c *Coordinator) plan(s survey) plan {
-	p := plan{self: c.self.Identity, count: s.count(), rival: c.rivals.active(s.at)}
+	argo, peer := c.rivals.active(s.at)
+	p := plan{self: c.self.Identity, count: s.count(), rival: argo.description, peer: peer.description}
+	// The first install to claim a namespace keeps it. If two do at once, both stop until the one whose
+	// Leases' namespace sorts last has withdrawn.
+	claimed := s.anchor() != nil && s.anchor().Annotations[scopeAnnotation] != ""
+	if p.peer == "" || (claimed && !s.vacant(0) && c.config.Namespace < peer.namespace) {
+		p.claim = c.config.claim()
+	}
 	if holder := s.holder(0); holder != "" && !IsOutrigger(holder) {
 		p.rival = describeRival(s.anchor())
 	}
-	p.halted = s.resizing() || p.rival != "" || !c.rivals.known()
+	p.halted = s.resizing() || p.rival != "" || p.peer != "" || !claimed || !c.rivals.known()
 
 	members := c.members(s)
 	if !c.leaving {
@@ -124,7 +134,11 @@ func (c *Coordinator) writes(s survey, p plan) []write {
 		case p.rival != "" || !c.rivals.known() || (shard != 0 && !anchored):
 		// The replica that should take it gets a head start. It may be dead and not yet known to be.
 		case p.owners[shard] == p.self || len(p.owners) == 1 || staleFor(name) >= c.config.RetryPeriod/2:
-			add(&write{name: name, before: o.lease, holder: p.self, annotations: map[string]string{loadAnnotation: ""}})
+			w := &write{name: name, before: o.lease, holder: p.self, annotations: map[string]string{loadAnnotation: ""}}
+			if shard == 0 {
+				w.annotations[scopeAnnotation] = p.claim
+			}
+			add(w)
 		}
 	}
 	for _, o := range s.replicas {
@@ -171,6 +185,9 @@ func (c *Coordinator) tend(s survey, p plan, shard int) *write {
 		return w
 	}
 
+	if shard == 0 && w.before.Annotations[scopeAnnotation] != p.claim && (stopped || p.claim != "") {
+		w.annotations[scopeAnnotation] = p.claim
+	}
 	pending := countOf(w.before, nextAnnotation)
 	switch {
 	case shard != 0:

@@ -23,8 +23,8 @@ const (
 	blindRetry = time.Minute
 )
 
-// rivals are the Leases of Argo Rollouts controllers in other namespaces. Those never look at ours, so
-// keeping apart from them is up to us.
+// rivals are the anchors of other controllers in other namespaces: Argo Rollouts, which never looks at
+// ours, and other installs of Outrigger that claim a namespace of ours.
 type rivals struct {
 	mu        sync.Mutex
 	sightings *sightings
@@ -33,8 +33,9 @@ type rivals struct {
 }
 
 type rival struct {
-	description, version string
-	expires              time.Time
+	namespace, description, version string
+	outrigger                       bool
+	expires                         time.Time
 }
 
 func describeRival(lease *coordinationv1.Lease) string {
@@ -47,24 +48,32 @@ func (r *rivals) known() bool {
 	return r.leases != nil
 }
 
-// active describes a controller that may be running, if there is one.
-func (r *rivals) active(now time.Time) string {
+// active returns the first rival of each product that may be running, or the zero value.
+func (r *rivals) active(now time.Time) (argo, outrigger rival) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, namespace := range slices.Sorted(maps.Keys(r.leases)) {
-		if rival := r.leases[namespace]; now.Before(rival.expires) {
-			return rival.description
+	for _, namespace := range slices.Backward(slices.Sorted(maps.Keys(r.leases))) {
+		switch found := r.leases[namespace]; {
+		case !now.Before(found.expires):
+		case found.outrigger:
+			outrigger = found
+		default:
+			argo = found
 		}
 	}
-	return ""
+	return argo, outrigger
 }
 
 func (r *rivals) watch(ctx context.Context, c *Coordinator) {
 	leases := c.client.all.Leases(metav1.NamespaceAll)
 	options := metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector("metadata.name", c.config.Name).String()}
 	note := func(found ...coordinationv1.Lease) {
-		before := r.active(time.Now())
-		if first := r.note(found, c.config.Namespace); first || r.active(time.Now()) != before {
+		gist := func() string {
+			argo, outrigger := r.active(time.Now())
+			return argo.description + outrigger.description
+		}
+		before := gist()
+		if first := r.note(found, c.config); first || gist() != before {
 			c.nudge()
 		}
 	}
@@ -102,7 +111,7 @@ func (r *rivals) watch(ctx context.Context, c *Coordinator) {
 }
 
 // note reports whether this is the first answer.
-func (r *rivals) note(leases []coordinationv1.Lease, own string) (first bool) {
+func (r *rivals) note(leases []coordinationv1.Lease, own Config) (first bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if first = r.leases == nil; first {
@@ -110,11 +119,15 @@ func (r *rivals) note(leases []coordinationv1.Lease, own string) (first bool) {
 	}
 	for i := range leases {
 		lease := &leases[i]
-		if holder := holderOf(lease); lease.Namespace == own || holder == "" || IsOutrigger(holder) {
+		holder := holderOf(lease)
+		if lease.Namespace == own.Namespace || holder == "" || (IsOutrigger(holder) && !own.overlaps(lease.Annotations[scopeAnnotation])) {
 			delete(r.leases, lease.Namespace)
 			continue
 		}
-		found := rival{describeRival(lease), lease.ResourceVersion, r.sightings.note(lease, time.Now()).expires}
+		found := rival{
+			namespace: lease.Namespace, description: describeRival(lease), version: lease.ResourceVersion,
+			outrigger: IsOutrigger(holder), expires: r.sightings.listed(lease, time.Now(), time.Now()).expires,
+		}
 		last, seen := r.leases[lease.Namespace]
 		untouched := !seen || (last.version == found.version && last.expires.IsZero())
 		if renewed := lease.Spec.RenewTime; untouched && renewed != nil && time.Since(renewed.Time) > longGone+durationOf(lease) {

@@ -15,8 +15,8 @@ func TestEmptiedLeaseElsewhereIsNoRival(t *testing.T) {
 	r.note([]coordinationv1.Lease{{
 		ObjectMeta: metav1.ObjectMeta{Namespace: "elsewhere", Name: LeaseName(""), ResourceVersion: "7"},
 		Spec:       coordinationv1.LeaseSpec{HolderIdentity: new(""), LeaseDurationSeconds: new(int32(4)), RenewTime: new(metav1.NowMicro())},
-	}}, "own")
-	if rival := r.active(roundBegan); rival != "" {
-		t.Errorf("the rival is %q, want none", rival)
+	}}, Config{Namespace: "own"})
+	if argo, outrigger := r.active(roundBegan); argo.description+outrigger.description != "" {
+		t.Errorf("the rivals are %+v and %+v, want none", argo, outrigger)
 	}
 }

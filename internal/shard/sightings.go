@@ -19,21 +19,27 @@ type sighting struct {
 	version string
 	expires time.Time
 	at      time.Time
+	// renewed means that an earlier version was seen too.
+	renewed bool
 }
 
-// note takes in a Lease from a list, a watch or a write. One that is known to be older is ignored.
+// note takes in a Lease from a watch or a write. One that is known to be older is ignored.
 func (s *sightings) note(lease *coordinationv1.Lease, now time.Time) sighting {
+	return s.listed(lease, time.Time{}, now)
+}
+
+// listed is note for a list that was asked for at a given time. If that was after the last sighting, the
+// Lease is newer whatever its version says: versions go back when etcd is restored.
+func (s *sightings) listed(lease *coordinationv1.Lease, asked, now time.Time) sighting {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	key := lease.Namespace + "/" + lease.Name
-	last, known := s.seen[key]
-	if order, err := resourceversion.CompareResourceVersion(lease.ResourceVersion, last.version); known && err == nil && order <= 0 {
+	last := s.seen[key]
+	order, err := resourceversion.CompareResourceVersion(lease.ResourceVersion, last.version)
+	if last.version == lease.ResourceVersion || (err == nil && order < 0 && asked.Before(last.at)) {
 		return last
 	}
-	if last.version == lease.ResourceVersion {
-		return last
-	}
-	next := sighting{version: lease.ResourceVersion, at: now, expires: now}
+	next := sighting{version: lease.ResourceVersion, at: now, expires: now, renewed: last.version != ""}
 	if holderOf(lease) != "" {
 		next.expires = now.Add(durationOf(lease))
 	}

@@ -30,12 +30,17 @@ func (c *Coordinator) survey(leases []coordinationv1.Lease, sent time.Time) surv
 			continue
 		}
 		listed[lease.Namespace+"/"+lease.Name] = true
-		o := observed{lease, c.sightings.note(lease, now).expires}
+		seen := c.sightings.listed(lease, sent, now)
+		o := observed{lease, seen.expires}
 		if isShard {
 			s.shards[shard] = o
-		} else {
-			s.replicas = append(s.replicas, o)
+			continue
 		}
+		// A replica that looks dead is not waited out. If its clock is only behind, it counts from its next renewal.
+		if !seen.renewed && !IsHeld(lease, now) {
+			o.expires = time.Time{}
+		}
+		s.replicas = append(s.replicas, o)
 	}
 	for shard := range max(1, s.count()) {
 		if _, ok := s.shards[shard]; !ok {

@@ -67,6 +67,13 @@ func (t *Term) Open() bool {
 	return t.inTime() && t.stopping.Err() == nil
 }
 
+// Lapsed reports whether the right to write has ended, and not only the start of new work.
+func (t *Term) Lapsed() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return !t.inTime()
+}
+
 // Stopping is closed when the term is ending. Long work should then return.
 func (t *Term) Stopping() <-chan struct{} { return t.stopping.Done() }
 

@@ -14,7 +14,7 @@ import (
 // they back off for up to a minute after an outage, which is when a fail-over is most likely.
 func (c *Coordinator) watchOwn(ctx context.Context) {
 	for {
-		gist := map[string][3]string{}
+		gist := map[string][4]string{}
 		follow(ctx, func() (watch.Interface, error) {
 			return c.client.leases.Watch(ctx, metav1.ListOptions{ResourceVersion: "0"})
 		},
@@ -22,7 +22,7 @@ func (c *Coordinator) watchOwn(ctx context.Context) {
 				if _, isShard := c.names.shardOf(lease.Name); !isShard && !c.names.isReplica(lease.Name) {
 					return
 				}
-				now := [3]string{holderOf(lease), lease.Annotations[countAnnotation], lease.Annotations[nextAnnotation]}
+				now := [4]string{holderOf(lease), lease.Annotations[countAnnotation], lease.Annotations[nextAnnotation], lease.Annotations[scopeAnnotation]}
 				if kind == watch.Deleted {
 					delete(gist, lease.Name)
 					c.nudge()
