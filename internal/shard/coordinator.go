@@ -296,7 +296,7 @@ func (c *Coordinator) publish(p *plan) {
 	for _, t := range after.Terms {
 		if !slices.Contains(before.Terms, t) {
 			after.Gained++
-			log.Info("Leading", "shard", t.Shard, "shards", t.Count, "holder", c.self.Identity)
+			log.Info("Leading", "lease", c.config.Namespace+"/"+names(c.config.Name).shard(t.Shard), "shard", t.Shard, "shards", t.Count, "holder", c.self.Identity)
 		}
 	}
 	if p != nil {

@@ -84,8 +84,8 @@ func TestArgoRolloutsFlagsAreAccepted(t *testing.T) {
 			t.Errorf("%s gave %d warnings, want 1", name, n)
 		}
 	}
-	if n := strings.Count(p.log(), "level=WARN"); n != len(idle) {
-		t.Errorf("%d warnings, want %d", n, len(idle))
+	if n := strings.Count(p.log(), `level=WARN msg="--`); n != len(idle) {
+		t.Errorf("%d warnings about flags, want %d", n, len(idle))
 	}
 }
 

@@ -151,7 +151,8 @@ func TestMigrateBack(t *testing.T) {
 		verdicts(s.migrate("--back"), migrate.Warning))
 
 	report := s.migrate("--back", "--to=v1.8")
-	wantEqual(t, "back to v1.8", map[string]string{"aborted": "unsafe StepHash", "settled": "untouched", "gateway": "differs"}, verdicts(report, migrate.Unsafe))
+	// v1.8 has the other form of the template hash, which is a warning on each Rollout.
+	wantEqual(t, "back to v1.8", map[string]string{"aborted": "unsafe StepHash", "settled": "differs", "gateway": "differs"}, verdicts(report, migrate.Unsafe))
 	findings := report.Rollouts[0].Findings
 	fix := exec.CommandContext(t.Context(), "sh", "-c", findings[slices.IndexFunc(findings, func(f migrate.Finding) bool { return f.Reason == "StepHash" })].Fix)
 	fix.Env = []string{"KUBECONFIG=" + s.cluster.Kubeconfig(), "HOME=" + t.TempDir(), "PATH=" + filepath.Dir(s.cluster.Kubectl()) + ":" + os.Getenv("PATH")}
@@ -161,7 +162,7 @@ func TestMigrateBack(t *testing.T) {
 	// The fix has to last while Outrigger is still running.
 	s.startOutrigger("--namespaced")
 	s.prod("aborted")
-	s.wantText(s.outrigger("migrate", "--back", "--to=1.8.3"), 0, "aborted Aborted untouched", "Safe to return to Argo Rollouts v1.8.")
+	s.wantText(s.outrigger("migrate", "--back", "--to=1.8.3"), 0, "aborted Aborted differs", "Safe to return to Argo Rollouts v1.8.")
 }
 
 func TestBadCommandLines(t *testing.T) {
