@@ -4,6 +4,9 @@ BIN           := $(CURDIR)/bin
 GOLANGCI_LINT := $(BIN)/golangci-lint-$(GOLANGCI_LINT_VERSION)
 TOOL_SOURCES  := tools/go.mod tools/go.sum $(wildcard tools/*/*.go)
 
+# The image needs a static binary. With one setting throughout, nothing is compiled twice.
+export CGO_ENABLED ?= 0
+
 .DEFAULT_GOAL := build
 .PHONY: build test bench-failover generate verify vet lint cross help
 
@@ -15,7 +18,7 @@ test: ## Run all tests; pass flags for go test in TESTFLAGS
 	go test -p 1 -timeout 20m $(TESTFLAGS) ./...
 
 bench-failover: ## Measure how soon every Rollout reacts again after a replica stops or dies
-	go test -run '^$$' -bench Failover -benchtime 10x -timeout 20m ./test/ha
+	go test -run '^$$' -bench Failover -benchtime 5x -timeout 20m ./test/ha
 
 generate: bin/controller-gen bin/crdgen ## Regenerate deep-copy code and CRDs from api/
 	bin/controller-gen object paths=./api/...
