@@ -10,6 +10,9 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
+// RolloutManagerCRD names the one CRD that only the operator needs.
+const RolloutManagerCRD = "rolloutmanagers.argoproj.io"
+
 var (
 	//go:embed crds/rollouts.argoproj.io.yaml
 	rollouts []byte
@@ -21,8 +24,10 @@ var (
 	analysisRuns []byte
 	//go:embed crds/experiments.argoproj.io.yaml
 	experiments []byte
+	//go:embed crds/rolloutmanagers.argoproj.io.yaml
+	rolloutManagers []byte
 
-	crds = [][]byte{rollouts, analysisTemplates, clusterAnalysisTemplates, analysisRuns, experiments}
+	crds = [][]byte{rollouts, analysisTemplates, clusterAnalysisTemplates, analysisRuns, experiments, rolloutManagers}
 )
 
 // CRDs returns the CustomResourceDefinitions as one multi-document YAML stream.

@@ -61,9 +61,15 @@ func definitions(t *testing.T) []*definition {
 	return objects
 }
 
-// schemaFields returns every field of every CRD by "Kind path", where [] in a
+// schemaFields returns every field of the controller's CRDs by "Kind path", where [] in a
 // path is a list's item and {} is a map's value.
 func schemaFields(t *testing.T) map[string]field {
+	t.Helper()
+	return fieldsOf(t, false)
+}
+
+// fieldsOf is schemaFields for either the operator's CRD or the others.
+func fieldsOf(t *testing.T, operators bool) map[string]field {
 	t.Helper()
 	fields := map[string]field{}
 	var walk func(path, separator string, s *schema)
@@ -80,7 +86,9 @@ func schemaFields(t *testing.T) map[string]field {
 		}
 	}
 	for _, crd := range definitions(t) {
-		walk(crd.Spec.Names.Kind, " ", crd.Spec.Versions[0].Schema.OpenAPIV3Schema)
+		if (crd.Name == RolloutManagerCRD) == operators {
+			walk(crd.Spec.Names.Kind, " ", crd.Spec.Versions[0].Schema.OpenAPIV3Schema)
+		}
 	}
 	return fields
 }
@@ -155,6 +163,21 @@ func TestEveryArgoRolloutsFieldIsServed(t *testing.T) {
 		}
 		if got := (listedField{typeName(&got.schema), got.required}); got != want {
 			t.Errorf("%s is %+v, want %+v", path, got, want)
+		}
+	}
+}
+
+func TestEveryFieldOfArgoRolloutsOperatorIsServed(t *testing.T) {
+	fields := fieldsOf(t, true)
+	for _, path := range strings.Fields(`
+		spec spec.env spec.extraCommandArgs spec.image spec.version spec.imagePullPolicy spec.namespaceScoped
+		spec.nodePlacement.nodeSelector spec.nodePlacement.tolerations spec.additionalMetadata.labels spec.additionalMetadata.annotations
+		spec.controllerResources.limits spec.skipNotificationSecretDeployment spec.networkPolicy.enabled spec.ha spec.ha.enabled!
+		spec.plugins spec.plugins.trafficManagement[].name! spec.plugins.metric[].location! spec.plugins.metric[].sha256
+		status status.phase status.rolloutController status.conditions`) {
+		path, required := strings.CutSuffix(path, "!")
+		if got, ok := fields["RolloutManager "+path]; !ok || got.required != required {
+			t.Errorf("%s: served: %t, required: %t, want required: %t", path, ok, got.required, required)
 		}
 	}
 }
@@ -277,6 +300,10 @@ func TestNamesColumnsAndSubresources(t *testing.T) {
 					SpecReplicasPath: ".spec.replicas", StatusReplicasPath: ".status.HPAReplicas", LabelSelectorPath: new(".status.selector"),
 				},
 			},
+		},
+		RolloutManagerCRD: {
+			Scope: "Namespaced", Columns: []string{"Phase", "HA", "Ready", "Reason", "Age"},
+			Subresources: apiextensionsv1.CustomResourceSubresources{Status: &apiextensionsv1.CustomResourceSubresourceStatus{}},
 		},
 		"analysistemplates.argoproj.io":        {ShortNames: []string{"at"}, Scope: "Namespaced", Columns: []string{"Age"}},
 		"clusteranalysistemplates.argoproj.io": {ShortNames: []string{"cat"}, Scope: "Cluster", Columns: []string{"Age"}},

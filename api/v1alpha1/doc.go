@@ -1,6 +1,6 @@
 // Package v1alpha1 holds the types of the argoproj.io/v1alpha1 API that
 // Outrigger serves: Rollout, AnalysisTemplate, ClusterAnalysisTemplate,
-// AnalysisRun and Experiment.
+// AnalysisRun, Experiment and RolloutManager.
 //
 // Three things here are contracts with Argo Rollouts. JSON names are what
 // manifests use. Go field names are what plugins see, because they exchange

@@ -17,6 +17,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&ClusterAnalysisTemplate{}, &ClusterAnalysisTemplateList{},
 		&AnalysisRun{}, &AnalysisRunList{},
 		&Experiment{}, &ExperimentList{},
+		&RolloutManager{}, &RolloutManagerList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil

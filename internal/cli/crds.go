@@ -11,7 +11,7 @@ func newCRDsCommand() *cobra.Command {
 		Use:   "crds",
 		Short: "Print the CustomResourceDefinitions",
 		Long: `Print the CustomResourceDefinitions of Rollout, AnalysisTemplate,
-ClusterAnalysisTemplate, AnalysisRun and Experiment as YAML.
+ClusterAnalysisTemplate, AnalysisRun, Experiment and RolloutManager as YAML.
 
 They can be applied over those of Argo Rollouts: existing objects stay as they
 are. Never delete them from a cluster in use, because that deletes every Rollout

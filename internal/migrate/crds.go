@@ -40,7 +40,9 @@ func checkCRDs(ctx context.Context, config *rest.Config) (findings Findings) {
 	for _, want := range ours {
 		have, err := client.CustomResourceDefinitions().Get(ctx, want.Name, metav1.GetOptions{})
 		if apierrors.IsNotFound(err) {
-			findings.add(Warning, "CRDMissing", "the CRD %s is not installed", want.Name).Fix = installCRDs
+			if want.Name != deploy.RolloutManagerCRD {
+				findings.add(Warning, "CRDMissing", "the CRD %s is not installed", want.Name).Fix = installCRDs
+			}
 			continue
 		} else if err != nil {
 			findings.unseen("the CRDs", err)

@@ -1,0 +1,129 @@
+// Package install is the one definition of Outrigger's workloads and RBAC. The operator and the install
+// command build their objects from it, and the chart and the OLM bundle are checked against it.
+// It has no client, and everything that it returns is the caller's to change.
+package install
+
+import (
+	"slices"
+	"strings"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+)
+
+// Purpose says where a group of rules is bound, and when it can be left out.
+type Purpose string
+
+// The purposes of the controller's rules.
+const (
+	// Core rules are needed wherever Rollouts are managed.
+	Core Purpose = "core"
+	// Router rules are needed where Rollouts use that router.
+	Router Purpose = "router"
+	// Leases rules are needed in the controller's own namespace.
+	Leases Purpose = "leases"
+	// LeaseReader rules are bound cluster-wide, to see controllers in other namespaces. Without them the controller warns.
+	LeaseReader Purpose = "leaseReader"
+	// ClusterSecrets rules are needed in the controller's own namespace, with --cluster-secrets.
+	ClusterSecrets Purpose = "clusterSecrets"
+)
+
+// Group is the rules that one feature of the controller needs.
+type Group struct {
+	// Name is, for a router, its key under the chart's providerRBAC.providers.
+	Name    string
+	Purpose Purpose
+	Rules   []rbacv1.PolicyRule
+}
+
+// Groups returns all that the controller may need. A group added here reaches every role that has its purpose.
+func Groups() []Group {
+	group := func(name string, purpose Purpose, rules ...rbacv1.PolicyRule) Group {
+		return Group{name, purpose, rules}
+	}
+	return []Group{
+		group("rollouts", Core,
+			rule("argoproj.io", "rollouts", "get list watch patch"),
+			rule("argoproj.io", "rollouts/status", "patch"),
+			// For owner references, where the cluster checks who may set them.
+			rule("argoproj.io", "rollouts/finalizers", "update"),
+			rule("apps", "replicasets", "get list watch create patch delete"),
+			rule("", "services", "get list watch patch"),
+			rule("", "pods", "list patch"),
+			rule("", "pods/eviction", "create"),
+			rule("policy", "poddisruptionbudgets", "get list watch create patch delete"),
+			rule("", "events", "create patch"),
+		),
+		group("gatewayAPI", Router, rule("gateway.networking.k8s.io", "httproutes grpcroutes tcproutes tlsroutes", "get list watch patch")),
+		group("nginx", Router, rule("networking.k8s.io", "ingresses", "get list watch create patch")),
+		group("istio", Router, rule("networking.istio.io", "virtualservices destinationrules", "get list watch patch")),
+		group("traefik", Router, rule("traefik.io traefik.containo.us", "traefikservices", "get list watch patch")),
+		group("leases", Leases, rule("coordination.k8s.io", "leases", "list watch create update delete")),
+		group("leaseReader", LeaseReader, rule("coordination.k8s.io", "leases", "list watch")),
+		group("clusterSecrets", ClusterSecrets, rule("", "secrets", "list watch"), rule("", "events", "create patch")),
+	}
+}
+
+// Rules returns the rules of every group that has one of the purposes.
+func Rules(purposes ...Purpose) (rules []rbacv1.PolicyRule) {
+	for _, group := range Groups() {
+		if slices.Contains(purposes, group.Purpose) {
+			rules = append(rules, group.Rules...)
+		}
+	}
+	return rules
+}
+
+// ControllerRules returns the rules of a controller's ClusterRole and of the Role in its own namespace.
+// A namespaced controller has no ClusterRole. The user of a managed cluster needs the same there.
+func ControllerRules(namespaced bool) (cluster, own []rbacv1.PolicyRule) {
+	if namespaced {
+		return nil, Rules(Core, Router, Leases)
+	}
+	return Rules(Core, Router, LeaseReader), Rules(Leases)
+}
+
+// AggregateRoles returns the ClusterRoles that add our kinds to Kubernetes' admin, edit and view roles.
+// RolloutManagers are not among the kinds: whoever can write one can run any image with the controller's rights.
+func AggregateRoles() (roles []*rbacv1.ClusterRole) {
+	const kinds = "rollouts rollouts/scale experiments analysistemplates clusteranalysistemplates analysisruns"
+	for _, to := range []string{"admin", "edit", "view"} {
+		// Commands such as promote and abort are writes to a Rollout's status.
+		allowed := rule("argoproj.io", kinds+" rollouts/status", "get list watch create update patch delete deletecollection")
+		if to == "view" {
+			allowed = rule("argoproj.io", kinds, "get list watch")
+		}
+		name := ControllerName + "-aggregate-to-" + to
+		labels := Labels(name, "aggregate-cluster-role")
+		labels["rbac.authorization.k8s.io/aggregate-to-"+to] = "true"
+		roles = append(roles, ClusterRole(Meta("", name, labels), []rbacv1.PolicyRule{allowed}))
+	}
+	return roles
+}
+
+// OperatorRules returns the rules of the operator's ClusterRole and of the Role in its own namespace.
+// The operator holds all that it grants, so it needs neither escalate nor bind.
+func OperatorRules() (cluster, own []rbacv1.PolicyRule) {
+	cluster = []rbacv1.PolicyRule{
+		rule("argoproj.io", "rolloutmanagers", "list watch"),
+		rule("argoproj.io", "rolloutmanagers/status", "patch"),
+		rule("argoproj.io", "rolloutmanagers/finalizers", "update"),
+		rule("", "pods", "list watch"),
+	}
+	for _, kind := range ManagedKinds() {
+		named := rule(kind.Resource.Group, kind.Resource.Resource, "list watch patch delete")
+		named.ResourceNames = kind.Names
+		// RBAC cannot limit create to a name.
+		cluster = append(cluster, named, rule(kind.Resource.Group, kind.Resource.Resource, "create"))
+	}
+	cluster = append(cluster, Rules(Core, Router, Leases)...)
+	cluster = append(cluster, AggregateRoles()[0].Rules...)
+
+	lease := rule("coordination.k8s.io", "leases", "get")
+	lease.ResourceNames = []string{OperatorName}
+	return cluster, []rbacv1.PolicyRule{lease}
+}
+
+// rule takes lists that are separated by spaces.
+func rule(groups, resources, verbs string) rbacv1.PolicyRule {
+	return rbacv1.PolicyRule{APIGroups: strings.Split(groups, " "), Resources: strings.Fields(resources), Verbs: strings.Fields(verbs)}
+}
