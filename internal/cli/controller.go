@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/outrigger-cd/outrigger/internal/controller"
+	"github.com/outrigger-cd/outrigger/internal/entrypoint"
 	"github.com/outrigger-cd/outrigger/internal/version"
 )
 
@@ -77,7 +78,8 @@ func (f *controllerFlags) bind(flags *pflag.FlagSet) {
 		"a command line that a cluster Secret may run for credentials; * is one plain value, a final ... any arguments; repeatable")
 	flags.StringArrayVar(&clusters.Exec.Env, "cluster-exec-env", nil, "a variable that a cluster Secret may set for its credential command; repeatable")
 
-	flags.StringVar(&f.bindAddress, "bind-address", "", "IP address for the metrics and health ports; empty is all")
+	flags.StringVar(&f.bindAddress, "bind-address", os.Getenv(entrypoint.BindAddressVariable),
+		"IP address for the metrics and health ports; empty is all; also "+entrypoint.BindAddressVariable)
 	flags.IntVar(&f.metricsPort, "metricsPort", 8090, "port of /metrics; 0 picks a free one, -1 is off")
 	flags.IntVar(&f.metricsPort, "metricsport", 8090, "former name of --metricsPort")
 	flags.Lookup("metricsport").Hidden = true
