@@ -43,7 +43,7 @@ func (s *site) startInside(name string, args ...string) *replica {
 	s.must(err)
 	defer log.Close()
 
-	p.cmd = exec.Command(binary, append([]string{
+	p.cmd = exec.Command(sandboxtest.Binary(s.t), append([]string{
 		"controller", "--bind-address=127.0.0.1", "--metricsPort=0", "--healthzPort=0", "--namespaced", "--instance-id=" + s.id,
 		"--leader-election-lease-duration=7s", "--leader-election-renew-deadline=6s", "--leader-election-retry-period=1s",
 	}, args...)...)

@@ -31,9 +31,6 @@ type world struct {
 func newWorld(t *testing.T) *world {
 	t.Helper()
 	t.Parallel()
-	if err := dependOnSources(); err != nil {
-		t.Fatal(err)
-	}
 	w := &world{t: t, id: planes[0].Namespace(t)}
 	w.home, w.east, w.west = &site{w, planes[0], w.id}, &site{w, planes[1], w.id}, &site{w, planes[2], w.id}
 	w.east.createNamespace()

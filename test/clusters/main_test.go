@@ -9,11 +9,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io/fs"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"sync"
 	"testing"
 
 	"k8s.io/client-go/kubernetes"
@@ -25,11 +21,8 @@ import (
 // parallelism replaces go test's default of one test for each core: these mostly wait for Leases.
 const parallelism = "3"
 
-var (
-	// planes are the controller's own cluster and the two managed ones.
-	planes []*sandboxtest.Cluster
-	binary string
-)
+// planes are the controller's own cluster and the two managed ones.
+var planes []*sandboxtest.Cluster
 
 func TestMain(m *testing.M) {
 	code, err := run(m)
@@ -46,16 +39,6 @@ func run(m *testing.M) (_ int, failure error) {
 	}
 	flag.Parse()
 
-	dir, err := os.MkdirTemp("", "outrigger-clusters-")
-	if err != nil {
-		return 0, err
-	}
-	defer os.RemoveAll(dir)
-	binary = filepath.Join(dir, "outrigger")
-	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "../../cmd/outrigger").CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("build outrigger: %w\n%s", err, output)
-	}
-
 	for range 3 {
 		plane, err := sandbox.Start(context.Background(), sandbox.Options{Nodes: 1})
 		if err != nil {
@@ -70,12 +53,3 @@ func run(m *testing.M) (_ int, failure error) {
 	}
 	return m.Run(), nil
 }
-
-// dependOnSources looks at the binary's source folders, which ties go test's cached result to them.
-// It has that effect only while a test is running.
-var dependOnSources = sync.OnceValue(func() (err error) {
-	for _, dir := range []string{"api", "cmd", "deploy", "internal"} {
-		err = errors.Join(err, filepath.WalkDir(filepath.Join("../..", dir), func(_ string, _ fs.DirEntry, err error) error { return err }))
-	}
-	return err
-})

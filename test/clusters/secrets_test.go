@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
 func closedPort(t *testing.T) string {
@@ -49,7 +51,7 @@ func TestBrokenClustersAreReportedAndAffectNoOther(t *testing.T) {
 		p.awaitLog(`level=WARN .*cluster=` + broken.name + ` .*` + broken.problem)
 		p.awaitSeries(`outrigger_cluster_managed{cluster="`+broken.name+`",shard="0"} 0`, true)
 	}
-	shards, err := exec.Command(binary, "shards", "--kubeconfig", w.home.Kubeconfig(), "--namespace", w.id, "--instance-id", w.id).CombinedOutput()
+	shards, err := exec.Command(sandboxtest.Binary(t), "shards", "--kubeconfig", w.home.Kubeconfig(), "--namespace", w.id, "--instance-id", w.id).CombinedOutput()
 	if err != nil || !strings.Contains(string(shards), "cluster malformed is not being managed") {
 		t.Errorf("outrigger shards: %v\n%s", err, shards)
 	}

@@ -41,7 +41,7 @@ func startProcess(t *testing.T, env []string, args ...string) *process {
 	}
 	defer log.Close()
 
-	p.cmd = exec.Command(binary, append([]string{"controller", "--bind-address=127.0.0.1", "--metricsPort=0", "--healthzPort=0"}, args...)...)
+	p.cmd = exec.Command(sandboxtest.Binary(t), append([]string{"controller", "--bind-address=127.0.0.1", "--metricsPort=0", "--healthzPort=0"}, args...)...)
 	p.cmd.Dir, p.cmd.Env = home, append(slices.Clip(env), "HOME="+home)
 	p.cmd.Stdout, p.cmd.Stderr = log, log
 	if p.running, err = tether.Start(p.cmd); err != nil {

@@ -32,9 +32,6 @@ var installRole sync.Once
 
 func newSpace(t *testing.T) *space {
 	t.Helper()
-	if err := dependOnSources(); err != nil {
-		t.Fatal(err)
-	}
 	cluster := shared.Cluster(t)
 	s := &space{t: t, cluster: cluster, namespace: cluster.Namespace(t)}
 	installRole.Do(func() { s.apply(documentedRole(t)) })

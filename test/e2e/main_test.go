@@ -5,14 +5,9 @@
 package e2e
 
 import (
-	"errors"
 	"flag"
 	"fmt"
-	"io/fs"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"sync"
 	"testing"
 
 	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
@@ -21,10 +16,7 @@ import (
 // parallelism replaces go test's default of one test for each core: these mostly wait for pods.
 const parallelism = "10"
 
-var (
-	shared sandboxtest.Shared
-	binary string
-)
+var shared sandboxtest.Shared
 
 func TestMain(m *testing.M) {
 	code, err := run(m)
@@ -39,25 +31,5 @@ func run(m *testing.M) (int, error) {
 	if err := flag.Set("test.parallel", parallelism); err != nil {
 		return 0, err
 	}
-	flag.Parse()
-
-	dir, err := os.MkdirTemp("", "outrigger-e2e-")
-	if err != nil {
-		return 0, err
-	}
-	defer os.RemoveAll(dir)
-	binary = filepath.Join(dir, "outrigger")
-	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "../../cmd/outrigger").CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("build outrigger: %w\n%s", err, output)
-	}
 	return shared.Run(m), nil
 }
-
-// dependOnSources looks at the binary's source folders, which ties go test's cached result to them.
-// It has that effect only while a test is running.
-var dependOnSources = sync.OnceValue(func() (err error) {
-	for _, dir := range []string{"api", "cmd", "deploy", "internal"} {
-		err = errors.Join(err, filepath.WalkDir(filepath.Join("../..", dir), func(_ string, _ fs.DirEntry, err error) error { return err }))
-	}
-	return err
-})

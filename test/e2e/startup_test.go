@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/outrigger-cd/outrigger/internal/controller"
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
 // The tests that affect the whole cluster are not parallel, so they run alone.
@@ -26,7 +27,7 @@ func TestMissingCRDsNameTheFix(t *testing.T) {
 	s := newSpace(t)
 	s.kubectl("delete", "crd", "rollouts.argoproj.io")
 	t.Cleanup(func() {
-		crds, err := exec.Command(binary, "crds").Output()
+		crds, err := exec.Command(sandboxtest.Binary(t), "crds").Output()
 		if err != nil {
 			t.Fatal(err)
 		}

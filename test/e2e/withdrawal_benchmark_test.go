@@ -59,7 +59,7 @@ func BenchmarkWithdrawal(b *testing.B) {
 // pauseRoutedCanary does without the tests' harness, which reports to a testing.T.
 func pauseRoutedCanary(b *testing.B, cluster *sandboxtest.Cluster, namespace string) *history {
 	cluster.InstallGatewayAPI(b)
-	cmd := exec.Command(binary, "controller", "--namespaced", "--bind-address=127.0.0.1", "--metricsPort=0", "--healthzPort=0")
+	cmd := exec.Command(sandboxtest.Binary(b), "controller", "--namespaced", "--bind-address=127.0.0.1", "--metricsPort=0", "--healthzPort=0")
 	cmd.Env = []string{"KUBECONFIG=" + cluster.Kubeconfig(), "POD_NAMESPACE=" + namespace, "HOME=" + b.TempDir()}
 	controller, err := tether.Start(cmd)
 	if err != nil {

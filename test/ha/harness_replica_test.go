@@ -51,7 +51,7 @@ func (s *site) launch(pod string, args ...string) *replica {
 	s.must(err)
 	defer log.Close()
 
-	r.cmd = exec.Command(binary, append([]string{"controller", "--namespaced", "--bind-address=127.0.0.1", "--metricsPort=0", "--healthzPort=0"}, args...)...)
+	r.cmd = exec.Command(sandboxtest.Binary(s.t), append([]string{"controller", "--namespaced", "--bind-address=127.0.0.1", "--metricsPort=0", "--healthzPort=0"}, args...)...)
 	r.cmd.Dir, r.cmd.Env = home, []string{"HOME=" + home, "KUBECONFIG=" + kubeconfig, "POD_NAMESPACE=" + s.namespace, "POD_NAME=" + pod}
 	r.cmd.Stdout, r.cmd.Stderr = log, log
 	r.running, err = tether.Start(r.cmd)

@@ -39,7 +39,6 @@ type site struct {
 func newSite(t testing.TB, cluster *sandboxtest.Cluster) *site {
 	t.Helper()
 	s := &site{t: t, cluster: cluster, namespace: cluster.Namespace(t)}
-	s.must(dependOnSources())
 
 	page, err := os.ReadFile("../../docs/controller.md")
 	s.must(err)

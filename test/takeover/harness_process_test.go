@@ -51,7 +51,7 @@ func (s *space) start(program string, args ...string) *process {
 // startOutrigger has a Lease long enough for a busy machine: nothing here waits for one of ours to expire.
 func (s *space) startOutrigger(args ...string) *process {
 	s.t.Helper()
-	return s.start(os.Getenv(binaryEnv), append([]string{"controller", "--metricsPort=-1", "--healthzPort=-1", "--leader-election-retry-period=1s"}, args...)...)
+	return s.start(sandboxtest.Binary(s.t), append([]string{"controller", "--metricsPort=-1", "--healthzPort=-1", "--leader-election-retry-period=1s"}, args...)...)
 }
 
 func (p *process) log() string {
@@ -98,7 +98,7 @@ func (s *space) outrigger(args ...string) result {
 	ctx, cancel := context.WithTimeout(s.t.Context(), sandboxtest.Timeout)
 	defer cancel()
 	var out, errOut bytes.Buffer
-	cmd := exec.CommandContext(ctx, os.Getenv(binaryEnv), append([]string{args[0], "--namespace", s.namespace}, args[1:]...)...)
+	cmd := exec.CommandContext(ctx, sandboxtest.Binary(s.t), append([]string{args[0], "--namespace", s.namespace}, args[1:]...)...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = []string{"KUBECONFIG=" + s.cluster.Kubeconfig()}, &out, &errOut
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		s.t.Fatal(err)

@@ -42,7 +42,6 @@ func sharedSpace(t *testing.T) *space {
 
 func newSpace(t *testing.T, cluster *sandboxtest.Cluster) *space {
 	t.Helper()
-	dependOnSources()
 	s := &space{t: t, cluster: cluster, namespace: cluster.Namespace(t)}
 	scheme, config := runtime.NewScheme(), cluster.Config()
 	config.QPS = -1

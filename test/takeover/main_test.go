@@ -7,11 +7,7 @@ package takeover
 import (
 	"flag"
 	"fmt"
-	"io/fs"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"sync"
 	"testing"
 
 	"github.com/go-logr/logr"
@@ -19,9 +15,6 @@ import (
 
 	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
-
-// binaryEnv passes the binary's path into a network namespace, where its modules could not be downloaded.
-const binaryEnv = "OUTRIGGER_TEST_BINARY"
 
 var shared sandboxtest.Shared
 
@@ -40,26 +33,5 @@ func run(m *testing.M) (int, error) {
 	if err := flag.Set("test.parallel", "10"); err != nil {
 		return 0, err
 	}
-	if os.Getenv(binaryEnv) == "" {
-		dir, err := os.MkdirTemp("", "outrigger-takeover-")
-		if err != nil {
-			return 0, err
-		}
-		defer os.RemoveAll(dir)
-		binary := filepath.Join(dir, "outrigger")
-		if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "../../cmd/outrigger").CombinedOutput(); err != nil {
-			return 0, fmt.Errorf("build outrigger: %w\n%s", err, output)
-		}
-		if err := os.Setenv(binaryEnv, binary); err != nil {
-			return 0, err
-		}
-	}
 	return shared.Run(m), nil
 }
-
-// dependOnSources looks at the binary's source folders, which ties go test's cached result to them.
-var dependOnSources = sync.OnceFunc(func() {
-	for _, dir := range []string{"api", "cmd", "deploy", "internal"} {
-		_ = filepath.WalkDir(filepath.Join("../..", dir), func(string, fs.DirEntry, error) error { return nil })
-	}
-})

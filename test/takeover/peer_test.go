@@ -33,7 +33,7 @@ func TestAgainstArgoRollouts(t *testing.T) {
 		t.Skipf("set %s to the path of an Argo Rollouts controller", peerEnv)
 	}
 	// That controller listens on every address.
-	sandboxtest.InOwnNetwork(t, nil, func(t *testing.T) {
+	sandboxtest.InOwnNetwork(t, func(t *testing.T) { sandboxtest.Binary(t) }, func(t *testing.T) {
 		cluster := sandboxtest.Start(t, sandbox.Options{})
 		home, theirs, ours := newSpace(t, cluster), newSpace(t, cluster), newSpace(t, cluster)
 

@@ -67,7 +67,7 @@ func (s *site) startController(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer log.Close()
-	cmd := exec.Command(os.Getenv(binaryEnv), "controller", "--bind-address=127.0.0.1", "--metricsPort=0", "--healthzPort=0")
+	cmd := exec.Command(sandboxtest.Binary(t), "controller", "--bind-address=127.0.0.1", "--metricsPort=0", "--healthzPort=0")
 	cmd.Env = []string{"KUBECONFIG=" + s.cluster.Kubeconfig(), "POD_NAMESPACE=default", "HOME=" + t.TempDir()}
 	cmd.Stdout, cmd.Stderr = log, log
 	controller, err := tether.Start(cmd)

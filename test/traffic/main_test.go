@@ -7,18 +7,12 @@ package traffic
 import (
 	"flag"
 	"fmt"
-	"io/fs"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"testing"
 
 	"github.com/outrigger-cd/outrigger/internal/sandbox/programs"
 	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
-
-// binaryEnv passes the binary's path into the network namespace, where its modules could not be downloaded.
-const binaryEnv = "OUTRIGGER_TEST_BINARY"
 
 func TestMain(m *testing.M) {
 	// The scenarios mostly wait for pods, so they all run at once however few cores there are.
@@ -51,15 +45,5 @@ func preparePrograms(t *testing.T) {
 	if _, err := programs.EnsureTraefik(t.Context(), t.Output()); err != nil {
 		t.Fatal(err)
 	}
-	// Looking at the sources ties go test's cached result to them.
-	for _, dir := range []string{"api", "cmd", "deploy", "internal"} {
-		if err := filepath.WalkDir(filepath.Join("../..", dir), func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
-			t.Fatal(err)
-		}
-	}
-	binary := filepath.Join(t.TempDir(), "outrigger")
-	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "../../cmd/outrigger").CombinedOutput(); err != nil {
-		t.Fatalf("build outrigger: %v\n%s", err, output)
-	}
-	t.Setenv(binaryEnv, binary)
+	sandboxtest.Binary(t)
 }

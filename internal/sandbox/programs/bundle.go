@@ -12,6 +12,8 @@ const (
 	etcdVersion       = "v3.6.8"
 	traefikSeries     = "3.7"
 	traefikVersion    = "v" + traefikSeries + ".1"
+	helmSeries        = "4.2"
+	helmVersion       = "v" + helmSeries + ".0"
 )
 
 // bundle is a set of programs that are installed together.
@@ -42,6 +44,16 @@ var traefik = bundle{
 	condaPackages: []string{"traefik=" + traefikSeries},
 	megabytes:     90,
 	unavailable:   errors.New("no Traefik is available on this machine"),
+}
+
+// helm is apart because only the chart's tests need it.
+var helm = bundle{
+	title:         "Helm " + helmSeries,
+	folder:        "helm-" + helmSeries,
+	names:         []string{Helm},
+	condaPackages: []string{"kubernetes-helm=" + helmSeries},
+	megabytes:     15,
+	unavailable:   errors.New("no Helm is available on this machine"),
 }
 
 func (b bundle) advice() string {

@@ -1,4 +1,4 @@
-// Package programs finds the control plane's programs and Traefik on this machine, or installs them.
+// Package programs finds the control plane's programs, Traefik and Helm on this machine, or installs them.
 package programs
 
 import (
@@ -24,6 +24,7 @@ const (
 	Scheduler         = "kube-scheduler"
 	Kubectl           = "kubectl"
 	Traefik           = "traefik"
+	Helm              = "helm"
 )
 
 // ErrUnavailable means that the programs are neither present nor installable on this machine.
@@ -45,6 +46,12 @@ func Ensure(ctx context.Context, progress io.Writer) (Paths, error) {
 func EnsureTraefik(ctx context.Context, progress io.Writer) (string, error) {
 	paths, err := newFinder(traefik, officialReleases().traefikInstaller()).ensure(ctx, progress)
 	return paths[Traefik], err
+}
+
+// EnsureHelm is Ensure for Helm, and returns its path.
+func EnsureHelm(ctx context.Context, progress io.Writer) (string, error) {
+	paths, err := newFinder(helm, officialReleases().helmInstaller()).ensure(ctx, progress)
+	return paths[Helm], err
 }
 
 func newFinder(wanted bundle, download installer) finder {

@@ -8,15 +8,17 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 )
 
-// releases locates the files that the Kubernetes, etcd and Traefik projects publish.
+// releases locates the files that the Kubernetes, etcd, Traefik and Helm projects publish.
 type releases struct {
 	kubernetesURL string
 	etcdURL       string
 	traefikURL    string
+	helmURL       string
 	arch          string
 }
 
@@ -25,6 +27,7 @@ func officialReleases() releases {
 		kubernetesURL: "https://dl.k8s.io/release",
 		etcdURL:       "https://github.com/etcd-io/etcd/releases/download",
 		traefikURL:    "https://github.com/traefik/traefik/releases/download",
+		helmURL:       "https://get.helm.sh",
 		arch:          runtime.GOARCH,
 	}
 }
@@ -51,32 +54,38 @@ func (r releases) install(ctx context.Context, prefix string, progress io.Writer
 
 	release := r.etcdURL + "/" + etcdVersion
 	folder := fmt.Sprintf("etcd-%s-linux-%s", etcdVersion, r.arch)
-	archive := filepath.Join(prefix, "etcd.tar.gz")
-	if err := download(ctx, release+"/"+folder+".tar.gz", release+"/SHA256SUMS", archive, progress); err != nil {
-		return err
-	}
-	if err := extractProgram(archive, folder+"/"+Etcd, filepath.Join(bin, Etcd)); err != nil {
-		return fmt.Errorf("unpack etcd: %w", err)
-	}
-	return os.Remove(archive)
+	return archived{url: release + "/" + folder + ".tar.gz", checksumURL: release + "/SHA256SUMS", member: folder + "/" + Etcd}.install(ctx, prefix, progress)
 }
 
 func (r releases) traefikInstaller() installer {
-	return installer{name: "the release download", install: r.installTraefik}
+	stem := fmt.Sprintf("%s/%s/traefik_%[2]s_", r.traefikURL, traefikVersion)
+	return archived{url: stem + "linux_" + r.arch + ".tar.gz", checksumURL: stem + "checksums.txt", member: Traefik}.installer()
 }
 
-func (r releases) installTraefik(ctx context.Context, prefix string, progress io.Writer) error {
-	bin := filepath.Join(prefix, "bin")
+func (r releases) helmInstaller() installer {
+	platform := "linux-" + r.arch
+	url := fmt.Sprintf("%s/helm-%s-%s.tar.gz", r.helmURL, helmVersion, platform)
+	return archived{url: url, checksumURL: url + ".sha256", member: platform + "/" + Helm}.installer()
+}
+
+// archived is a program that is published inside a .tar.gz file.
+type archived struct{ url, checksumURL, member string }
+
+func (a archived) installer() installer {
+	return installer{name: "the release download", install: a.install}
+}
+
+func (a archived) install(ctx context.Context, prefix string, progress io.Writer) error {
+	bin, name := filepath.Join(prefix, "bin"), path.Base(a.member)
 	if err := os.MkdirAll(bin, 0o755); err != nil {
 		return err
 	}
-	stem := fmt.Sprintf("%s/%s/traefik_%[2]s_", r.traefikURL, traefikVersion)
-	archive := filepath.Join(prefix, "traefik.tar.gz")
-	if err := download(ctx, stem+"linux_"+r.arch+".tar.gz", stem+"checksums.txt", archive, progress); err != nil {
+	archive := filepath.Join(prefix, name+".tar.gz")
+	if err := download(ctx, a.url, a.checksumURL, archive, progress); err != nil {
 		return err
 	}
-	if err := extractProgram(archive, Traefik, filepath.Join(bin, Traefik)); err != nil {
-		return fmt.Errorf("unpack Traefik: %w", err)
+	if err := extractProgram(archive, a.member, filepath.Join(bin, name)); err != nil {
+		return fmt.Errorf("unpack %s: %w", name, err)
 	}
 	return os.Remove(archive)
 }

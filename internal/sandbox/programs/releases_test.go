@@ -78,23 +78,30 @@ func TestReleaseDownloads(t *testing.T) {
 	}
 }
 
-func TestTraefikReleaseDownload(t *testing.T) {
-	const stem = "traefik_" + traefikVersion + "_"
+func TestTraefikAndHelmReleaseDownloads(t *testing.T) {
+	const stem, helmFile = "traefik_" + traefikVersion + "_", "helm-" + helmVersion + "-linux-arm64.tar.gz"
 	archive := tarball(t, fstest.MapFS{"LICENSE.md": {}, Traefik: {Data: []byte(Traefik)}})
+	helmArchive := tarball(t, fstest.MapFS{"linux-arm64/helm": {Data: []byte(Helm)}})
 	server := httptest.NewServer(http.FileServerFS(fstest.MapFS{
 		traefikVersion + "/" + stem + "linux_arm64.tar.gz": {Data: archive},
 		traefikVersion + "/" + stem + "checksums.txt":      {Data: fmt.Appendf(nil, "%x  %slinux_arm64.tar.gz\n", sha256.Sum256(archive), stem)},
+		helmFile:             {Data: helmArchive},
+		helmFile + ".sha256": {Data: fmt.Appendf(nil, "%x\n", sha256.Sum256(helmArchive))},
 	}))
 	defer server.Close()
-	source := releases{traefikURL: server.URL, arch: "arm64"}
-	f := finder{cache: cache{bundle: traefik, dir: t.TempDir() + "/cache"}, installers: []installer{source.traefikInstaller()}}
+	source := releases{traefikURL: server.URL, helmURL: server.URL, arch: "arm64"}
 
-	paths, err := f.ensure(t.Context(), io.Discard)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if content, err := os.ReadFile(paths[Traefik]); string(content) != Traefik {
-		t.Errorf("traefik holds %q (%v)", content, err)
+	for name, f := range map[string]finder{
+		Traefik: {cache: cache{bundle: traefik, dir: t.TempDir() + "/cache"}, installers: []installer{source.traefikInstaller()}},
+		Helm:    {cache: cache{bundle: helm, dir: t.TempDir() + "/cache"}, installers: []installer{source.helmInstaller()}},
+	} {
+		paths, err := f.ensure(t.Context(), io.Discard)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if content, err := os.ReadFile(paths[name]); string(content) != name {
+			t.Errorf("%s holds %q (%v)", name, content, err)
+		}
 	}
 }
 

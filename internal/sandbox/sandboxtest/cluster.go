@@ -130,11 +130,17 @@ func (c *Cluster) runKubectl(t testing.TB, input string, args ...string) string 
 	ctx, cancel := context.WithTimeout(context.Background(), Timeout)
 	defer cancel()
 	cmd := c.KubectlCommand(ctx, args...)
+	cmd.Stdin = strings.NewReader(input)
+	return outputOf(t, cmd)
+}
+
+func outputOf(t testing.TB, cmd *exec.Cmd) string {
+	t.Helper()
 	var stderr bytes.Buffer
-	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &stderr
+	cmd.Stderr = &stderr
 	output, err := cmd.Output()
 	if err != nil {
-		t.Fatalf("kubectl %s: %v\n%s%s", strings.Join(args, " "), err, output, &stderr)
+		t.Fatalf("%s %s: %v\n%s%s", filepath.Base(cmd.Path), strings.Join(cmd.Args[1:], " "), err, output, &stderr)
 	}
 	return string(output)
 }
