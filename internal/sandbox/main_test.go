@@ -16,7 +16,7 @@ import (
 // ownerEnv makes the test binary a process that owns a sandbox, for a test to kill.
 const ownerEnv = "OUTRIGGER_TEST_SANDBOX_OWNER"
 
-var shared sandboxtest.Shared
+var shared = sandboxtest.Shared{Options: sandbox.Options{Image: sandboxtest.Repository}}
 
 func TestMain(m *testing.M) {
 	if os.Getenv(ownerEnv) != "" {

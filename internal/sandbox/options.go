@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"path/filepath"
 
 	"github.com/outrigger-cd/outrigger/internal/sandbox/kubelet"
 	"github.com/outrigger-cd/outrigger/internal/sandbox/netns"
@@ -17,6 +18,9 @@ type Options struct {
 	Nodes int
 	// Pods is how a pod acts unless its annotations say otherwise.
 	Pods Behavior
+	// Image names a repository. A pod that has it, with any tag or digest, is not simulated: Binary, an absolute
+	// path, runs with the pod's arguments and environment and a token of its ServiceAccount.
+	Image, Binary string
 	// ServeHTTP makes each pod answer HTTP on its address and its containers' TCP ports, from when it has
 	// started until it exits or fails. It needs a network namespace: see sandboxtest.InOwnNetwork.
 	ServeHTTP bool
@@ -59,6 +63,9 @@ func (o Options) validate() error {
 	}
 	if o.ServeHTTP && !netns.Owns(kubelet.PodNetwork()) {
 		return fmt.Errorf("pods can serve HTTP only in a network namespace where %s is local", kubelet.PodNetwork())
+	}
+	if o.Image != "" && !filepath.IsAbs(o.Binary) {
+		return fmt.Errorf("the image %s needs the absolute path of a binary, not %q", o.Image, o.Binary)
 	}
 	return o.Pods.Validate()
 }

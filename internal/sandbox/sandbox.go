@@ -35,7 +35,8 @@ type Cluster struct {
 	config     *rest.Config
 	client     kubernetes.Interface
 	components []*component
-	kubelet    sync.WaitGroup
+	kubelet    *kubelet.Kubelet
+	kubeletRun sync.WaitGroup
 	servesHTTP bool
 	audit      auditLog
 
@@ -102,7 +103,7 @@ func (c *Cluster) boot(ctx context.Context, options Options) error {
 	if err := kubelet.RegisterNodes(ctx, c.client, options.Nodes); err != nil {
 		return err
 	}
-	if err := c.startKubelet(options.Pods); err != nil {
+	if err := c.startKubelet(options); err != nil {
 		return err
 	}
 
@@ -110,15 +111,16 @@ func (c *Cluster) boot(ctx context.Context, options Options) error {
 	return c.startControllers(ctx)
 }
 
-func (c *Cluster) startKubelet(defaults Behavior) error {
+func (c *Cluster) startKubelet(options Options) error {
 	log, err := os.Create(c.dir.file("kubelet.log"))
 	if err != nil {
 		return err
 	}
 	ctx := klog.NewContext(c.life, textlogger.NewLogger(textlogger.NewConfig(textlogger.Output(log))))
-	c.kubelet.Go(func() {
+	c.kubelet = kubelet.New(c.client, kubelet.Options{Defaults: options.Pods, ServeHTTP: options.ServeHTTP, Runtime: c.newRuntime(options)})
+	c.kubeletRun.Go(func() {
 		defer log.Close()
-		kubelet.Run(ctx, c.client, defaults, c.servesHTTP)
+		c.kubelet.Run(ctx)
 	})
 	return nil
 }
@@ -145,7 +147,7 @@ func (c *Cluster) Err() error { return context.Cause(c.life) }
 func (c *Cluster) Stop() error {
 	c.stopOnce.Do(func() {
 		c.end(ErrStopped)
-		c.kubelet.Wait()
+		c.kubeletRun.Wait()
 		// The data is thrown away, so a graceful stop would only wait for open watches.
 		for _, running := range slices.Backward(c.components) {
 			running.Kill()

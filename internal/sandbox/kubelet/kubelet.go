@@ -1,5 +1,6 @@
 // Package kubelet stands in for the kubelets of all the sandbox's nodes.
 // It runs no containers: it writes the status that a pod would have, and removes a pod that has stopped.
+// Only Outrigger's own image does run, as a local process.
 package kubelet
 
 import (
@@ -20,6 +21,8 @@ import (
 	events "k8s.io/client-go/tools/record"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/klog/v2"
+
+	"github.com/outrigger-cd/outrigger/internal/sandbox/container"
 )
 
 const workers = 8
@@ -30,34 +33,36 @@ type podKey struct {
 	uid  types.UID
 }
 
-type kubelet struct {
-	client    kubernetes.Interface
-	defaults  Behavior
-	serveHTTP bool
-	pods      cache.Store
-	records   *records
-	queue     workqueue.TypedRateLimitingInterface[podKey]
-	recorder  events.EventRecorder
+// Options shapes how pods run.
+type Options struct {
+	Defaults Behavior
+	// ServeHTTP makes simulated pods answer on their addresses, which must be local.
+	ServeHTTP bool
+	// Runtime, unless it is nil, runs the pods that have its image.
+	Runtime *container.Runtime
 }
 
-// Run acts out every pod that is bound to a node, until ctx ends. It logs to the context's logger.
-// With serveHTTP, pods answer on their addresses, which must be local.
-func Run(ctx context.Context, client kubernetes.Interface, defaults Behavior, serveHTTP bool) {
-	broadcaster := events.NewBroadcaster(events.WithContext(ctx))
-	defer broadcaster.Shutdown()
-	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: client.CoreV1().Events("")})
+// Kubelet acts out every pod that is bound to a node.
+type Kubelet struct {
+	client   kubernetes.Interface
+	options  Options
+	pods     cache.Store
+	informer cache.Controller
+	records  *records
+	queue    workqueue.TypedRateLimitingInterface[podKey]
+	recorder events.EventRecorder
+}
 
-	k := &kubelet{
-		client:    client,
-		defaults:  defaults,
-		serveHTTP: serveHTTP,
-		records:   newRecords(),
-		queue:     workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[podKey](10*time.Millisecond, time.Second)),
-		recorder:  broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "sandbox-kubelet"}),
+// New returns a kubelet, which must then be Run.
+func New(client kubernetes.Interface, options Options) *Kubelet {
+	k := &Kubelet{
+		client:  client,
+		options: options,
+		records: newRecords(),
+		queue:   workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[podKey](10*time.Millisecond, time.Second)),
 	}
 	bound := fields.OneTermNotEqualSelector("spec.nodeName", "")
-	var informer cache.Controller
-	k.pods, informer = cache.NewInformerWithOptions(cache.InformerOptions{
+	k.pods, k.informer = cache.NewInformerWithOptions(cache.InformerOptions{
 		ListerWatcher: cache.NewListWatchFromClient(client.CoreV1().RESTClient(), "pods", metav1.NamespaceAll, bound),
 		ObjectType:    &corev1.Pod{},
 		Handler: cache.ResourceEventHandlerFuncs{
@@ -66,18 +71,27 @@ func Run(ctx context.Context, client kubernetes.Interface, defaults Behavior, se
 			DeleteFunc: k.enqueue,
 		},
 	})
+	return k
+}
+
+// Run returns when ctx has ended and every process is gone. It logs to the context's logger.
+func (k *Kubelet) Run(ctx context.Context) {
+	broadcaster := events.NewBroadcaster(events.WithContext(ctx))
+	defer broadcaster.Shutdown()
+	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: k.client.CoreV1().Events("")})
+	k.recorder = broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "sandbox-kubelet"})
 
 	var running sync.WaitGroup
 	for range workers {
 		running.Go(func() { k.work(ctx) })
 	}
-	informer.RunWithContext(ctx)
+	k.informer.RunWithContext(ctx)
 	k.queue.ShutDown()
 	running.Wait()
 	k.records.forgetAll()
 }
 
-func (k *kubelet) enqueue(object any) {
+func (k *Kubelet) enqueue(object any) {
 	if tombstone, ok := object.(cache.DeletedFinalStateUnknown); ok {
 		object = tombstone.Obj
 	}
@@ -86,7 +100,7 @@ func (k *kubelet) enqueue(object any) {
 	}
 }
 
-func (k *kubelet) work(ctx context.Context) {
+func (k *Kubelet) work(ctx context.Context) {
 	for {
 		key, shutDown := k.queue.Get()
 		if shutDown {
@@ -103,7 +117,7 @@ func (k *kubelet) work(ctx context.Context) {
 	}
 }
 
-func (k *kubelet) sync(ctx context.Context, key podKey) error {
+func (k *Kubelet) sync(ctx context.Context, key podKey) error {
 	object, _, err := k.pods.GetByKey(key.name.String())
 	if err != nil {
 		return err
@@ -117,8 +131,17 @@ func (k *kubelet) sync(ctx context.Context, key podKey) error {
 	if err != nil {
 		return err
 	}
+	if !record.seen {
+		record.seen = true
+		k.records.setProcess(record, k.startProcess(key, pod))
+	}
 
-	next := record.advance(pod, k.defaults, time.Now())
+	var next step
+	if record.process != nil {
+		next = record.follow(pod, time.Now())
+	} else {
+		next = record.advance(pod, k.options.Defaults, time.Now())
+	}
 	if !next.wakeAt.IsZero() {
 		k.queue.AddAfter(key, time.Until(next.wakeAt))
 	}
@@ -126,7 +149,7 @@ func (k *kubelet) sync(ctx context.Context, key podKey) error {
 		k.recorder.Event(pod, corev1.EventTypeWarning, reasonInvalidAnnotation, next.problem.Error())
 	}
 	// As on a real node, the ports open and close before the status says so.
-	if err := record.answer(pod, k.serveHTTP && next.answers); err != nil {
+	if err := record.answer(pod, k.options.ServeHTTP && next.answers); err != nil {
 		return err
 	}
 	pods := k.client.CoreV1().Pods(pod.Namespace)

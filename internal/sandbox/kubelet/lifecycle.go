@@ -5,6 +5,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/outrigger-cd/outrigger/internal/sandbox/container"
 )
 
 // record is what a node knows of a pod beyond its object, whose timestamps count only whole seconds.
@@ -14,6 +16,8 @@ type record struct {
 	started      bool      // The start time has passed; raising it afterwards changes nothing.
 	stopAskedAt  time.Time
 	servers      servers
+	seen         bool                 // It has been decided whether the pod is simulated.
+	process      *container.Container // Nil for a simulated pod.
 }
 
 // step is what to do for a pod now.
@@ -29,7 +33,7 @@ type step struct {
 func (r *record) advance(pod *corev1.Pod, defaults Behavior, now time.Time) step {
 	behavior, problem := defaults.withAnnotations(pod.Annotations)
 	terminating := pod.DeletionTimestamp != nil
-	if pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
+	if ended(pod) {
 		return step{remove: terminating}
 	}
 	if terminating {
@@ -37,6 +41,10 @@ func (r *record) advance(pod *corev1.Pod, defaults Behavior, now time.Time) step
 	}
 	state, wakeAt := r.run(pod, behavior, problem, now)
 	return step{status: podStatus(pod, state, r.ip, now), answers: state.ready, wakeAt: wakeAt, problem: problem}
+}
+
+func ended(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }
 
 func (r *record) run(pod *corev1.Pod, behavior Behavior, problem error, now time.Time) (_ containerState, wakeAt time.Time) {
@@ -63,7 +71,7 @@ func outage(pod *corev1.Pod, behavior Behavior, problem error) (containerState, 
 	case behavior.Fail == FailImagePull:
 		return containerState{reason: reasonImagePull, message: simulated}, true
 	case behavior.Fail == FailCrash && pod.Spec.RestartPolicy == corev1.RestartPolicyNever:
-		return containerState{reason: "Error", message: simulated, exitCode: 1}, true
+		return containerState{reason: "Error", message: simulated, exited: true, exitCode: 1}, true
 	case behavior.Fail == FailCrash:
 		return containerState{reason: reasonCrashLoop, message: simulated}, true
 	}
@@ -87,7 +95,7 @@ func (r *record) stop(pod *corev1.Pod, behavior Behavior, problem error, now tim
 	if len(pod.Finalizers) > 0 {
 		// The object will outlast its containers, and a Job keeps its finalizer until it sees them end.
 		const exitOnSIGTERM = 143
-		return step{status: podStatus(pod, containerState{reason: "Error", exitCode: exitOnSIGTERM}, r.ip, now)}
+		return step{status: podStatus(pod, containerState{reason: "Error", exited: true, exitCode: exitOnSIGTERM}, r.ip, now)}
 	}
 	return step{remove: true}
 }

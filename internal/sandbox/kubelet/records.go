@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/outrigger-cd/outrigger/internal/sandbox/container"
 )
 
 var podNetwork = netip.MustParsePrefix("10.244.0.0/16")
@@ -46,12 +48,31 @@ func (r *records) of(pod types.UID) (*record, error) {
 	return nil, errors.New("no pod address is free")
 }
 
-// forget also closes the ports of a pod that was deleted by force.
+// setProcess lets processOf be called from outside the pod's worker.
+func (r *records) setProcess(of *record, process *container.Container) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	of.process = process
+}
+
+func (r *records) processOf(pod types.UID) *container.Container {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if known, ok := r.byPod[pod]; ok {
+		return known.process
+	}
+	return nil
+}
+
+// forget also closes the ports, and kills the process, of a pod that was deleted by force.
 func (r *records) forget(pod types.UID) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if known, ok := r.byPod[pod]; ok {
 		_ = known.servers.close() // Nobody is left to tell.
+		if known.process != nil {
+			known.process.Close()
+		}
 		delete(r.taken, known.ip)
 		delete(r.byPod, pod)
 	}

@@ -7,18 +7,21 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/outrigger-cd/outrigger/internal/sandbox/container"
 )
 
 const (
 	reasonImagePull         = "ImagePullBackOff"
-	reasonCrashLoop         = "CrashLoopBackOff"
+	reasonCrashLoop         = container.ReasonCrashLoop
 	reasonInvalidAnnotation = "InvalidSandboxAnnotation"
 )
 
 // containerState is shared by all of a pod's containers. They are running, or have exited for good, or are waiting.
 type containerState struct {
 	running, ready  bool
-	exitCode        int32 // Not zero once they have exited for good.
+	exited          bool // For good.
+	exitCode        int32
 	reason, message string
 }
 
@@ -32,7 +35,9 @@ func podStatus(pod *corev1.Pod, state containerState, ip netip.Addr, at time.Tim
 		status.StartTime = &now
 	}
 	switch {
-	case state.exitCode != 0:
+	case state.exited && state.exitCode == 0:
+		status.Phase = corev1.PodSucceeded
+	case state.exited:
 		status.Phase = corev1.PodFailed
 	case state.running, state.reason == reasonCrashLoop:
 		status.Phase = corev1.PodRunning
@@ -79,8 +84,10 @@ func containerStatus(container corev1.Container, before []corev1.ContainerStatus
 		if status.State.Running == nil {
 			status.State = corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: now}}
 		}
-	case state.exitCode != 0:
-		status.State = exited(state.exitCode, state.reason, now)
+	case state.exited:
+		if status.State.Terminated == nil {
+			status.State = exited(state.exitCode, state.reason, now)
+		}
 	default:
 		if waiting := status.State.Waiting; state.reason == reasonCrashLoop && (waiting == nil || waiting.Reason != reasonCrashLoop) {
 			status.RestartCount++

@@ -85,6 +85,12 @@ func (s *Shared) Cluster(t testing.TB) *Cluster {
 }
 
 func start(ctx context.Context, options sandbox.Options) (*Cluster, error) {
+	if options.Image != "" && options.Binary == "" {
+		var err error
+		if options.Binary, err = binary(); err != nil {
+			return nil, err
+		}
+	}
 	started, err := sandbox.Start(ctx, options)
 	if err != nil {
 		return nil, fmt.Errorf("this test needs a real Kubernetes control plane: %w", err)
