@@ -20,13 +20,29 @@ import (
 
 // inspectFlags are those of the commands that read a cluster and print a report.
 type inspectFlags struct {
-	kubeconfig string
-	connection clientcmd.ConfigOverrides
-	output     string
+	connectionFlags
+	output string
 }
 
 func (f *inspectFlags) bind(flags *pflag.FlagSet, namespaceUsage string) {
 	flags.StringVarP(&f.output, "output", "o", "text", "text or json")
+	f.connectionFlags.bind(flags, namespaceUsage)
+}
+
+func (f *inspectFlags) connect() (*rest.Config, error) {
+	if f.output != "text" && f.output != "json" {
+		return nil, fmt.Errorf("--output is %q, but must be text or json", f.output)
+	}
+	return f.connectionFlags.connect()
+}
+
+// connectionFlags are kubectl's.
+type connectionFlags struct {
+	kubeconfig string
+	connection clientcmd.ConfigOverrides
+}
+
+func (f *connectionFlags) bind(flags *pflag.FlagSet, namespaceUsage string) {
 	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "path of the kubeconfig file")
 	names := clientcmd.RecommendedConfigOverrideFlags("")
 	names.ClusterOverrideFlags.APIServer.ShortName = "s"
@@ -36,12 +52,9 @@ func (f *inspectFlags) bind(flags *pflag.FlagSet, namespaceUsage string) {
 }
 
 // namespace is the flag's alone. The current context's is seldom the one that is meant.
-func (f *inspectFlags) namespace() string { return f.connection.Context.Namespace }
+func (f *connectionFlags) namespace() string { return f.connection.Context.Namespace }
 
-func (f *inspectFlags) connect() (*rest.Config, error) {
-	if f.output != "text" && f.output != "json" {
-		return nil, fmt.Errorf("--output is %q, but must be text or json", f.output)
-	}
+func (f *connectionFlags) connect() (*rest.Config, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = f.kubeconfig
 	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &f.connection).ClientConfig()

@@ -42,9 +42,11 @@ func newRootCommand() *cobra.Command {
 		newControllerCommand(),
 		newCRDsCommand(),
 		newDemoCommand(),
+		newInstallCommand(),
 		newMigrateCommand(),
 		newSandboxCommand(),
 		newShardsCommand(),
+		newUninstallCommand(),
 	)
 	return root
 }
