@@ -1,0 +1,110 @@
+{{/* Values that cannot work. Each helper takes the root context and prints a line for each fault. */}}
+
+{{- define "outrigger.controller.faults.image" }}
+{{- $image := .Values.controller.image }}
+{{- $how := printf "From a clone, run `make image IMAGE=registry.example.com/outrigger:%s` with a registry of yours, which builds and pushes it, and set controller.image.repository=registry.example.com/outrigger." .Chart.AppVersion }}
+{{- if not $image.repository }}
+controller.image.repository is not set, and no image of Outrigger is published. {{ $how }}
+{{- else if hasSuffix "argoproj/argo-rollouts" $image.repository }}
+controller.image.repository is Argo Rollouts' image, which cannot run under this chart's RBAC. {{ $how }}
+{{- else if regexMatch "@|:[^/]*$" $image.repository }}
+controller.image.repository has a tag or a digest. Move it to controller.image.tag or controller.image.digest.
+{{- else if and $image.registry (regexMatch "^[^/]*[.:][^/]*/" $image.repository) }}
+controller.image.registry is set, and controller.image.repository starts with a registry too. Remove one.
+{{- end }}
+{{- end }}
+
+{{- define "outrigger.controller.faults.replicas" }}
+{{- $controller := .Values.controller }}
+{{- $replicas := include "outrigger.controller.replicas" . | int }}
+{{- $alias := include "outrigger.text" $controller.replicas }}
+{{- if and $alias (ne (int $alias) $replicas) }}
+controller.replicaCount is {{ $replicas }}, but its alias controller.replicas is {{ $alias }}. Set one of them.
+{{- end }}
+{{- if include "outrigger.controller.sharded" . }}
+{{- if and (eq $controller.kind "Deployment") (eq $controller.sharding "static") }}
+controller.sharding=static needs an ordinal for each of the {{ $replicas }} replicas, and a Deployment's pods have none. Use controller.kind=StatefulSet or controller.sharding=dynamic.
+{{- end }}
+{{- $most := (.Files.Get "generated/constants.yaml" | fromYaml).maxShards | int }}
+{{- if gt $replicas $most }}
+controller.replicaCount is {{ $replicas }}, but there can be at most {{ $most }} shards.
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{- define "outrigger.controller.faults.env" }}
+{{- $replicas := include "outrigger.controller.replicas" . | int }}
+{{- $sharding := include "outrigger.controller.sharding" . }}
+{{- range $key, $entries := pick .Values.controller "extraEnv" "extraEnvVars" }}
+{{- range $entries }}
+{{- $value := include "outrigger.text" .value | trim }}
+{{- if and $value .valueFrom }}
+controller.{{ $key }} gives {{ .name }} both a value and a valueFrom.
+{{- else if and (eq .name "OUTRIGGER_CONTROLLER_REPLICAS") (gt $replicas 0) }}
+{{- if .valueFrom }}
+controller.{{ $key }} takes {{ .name }} from elsewhere, where it could contradict the replica count. Remove the entry: the chart sets it.
+{{- else if ne $value (toString $replicas) }}
+controller.{{ $key }} sets {{ .name }} to {{ quote $value }}, which contradicts the replica count, {{ $replicas }}. Remove the entry and set controller.replicaCount.
+{{- else if and (gt $replicas 1) (eq $sharding "none") }}
+controller.{{ $key }} sets {{ .name }}, which asks for {{ $replicas }} shards, but controller.sharding is none. Remove the entry, or set controller.sharding.
+{{- end }}
+{{- else if and $value (has .name (list "OUTRIGGER_CONTROLLER_SHARD" "POD_NAME")) (include "outrigger.controller.sharded" $) }}
+controller.{{ $key }} gives every replica the same {{ .name }}, by which their shards are told apart. Remove the entry.
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{- define "outrigger.controller.faults.args" }}
+{{- $controller := .Values.controller }}
+{{- $flags := include "outrigger.extraFlags" (dict "values" $controller) | fromJson }}
+{{- range $flag, $key := dict
+  "--shards" "controller.replicaCount and controller.sharding"
+  "--sharding" "controller.sharding"
+  "--cluster-secrets" "controller.clusterSecrets"
+  "--cluster-exec-command" "controller.clusterExecCommands"
+  "--cluster-exec-env" "controller.clusterExecEnv" }}
+{{- if hasKey $flags $flag }}
+controller.extraArgs has {{ $flag }}, which other objects must agree with. Use {{ $key }} instead.
+{{- end }}
+{{- end }}
+{{- range $flag, $key := dict "--healthzPort" "healthz" "--metricsPort" "metrics" "--metricsport" "metrics" }}
+{{- if and (hasKey $flags $flag) (ne (get $flags $flag | int) (get $controller.containerPorts $key | int)) }}
+controller.extraArgs has {{ $flag }}, which contradicts the pod's port. Use controller.containerPorts.{{ $key }} instead.
+{{- end }}
+{{- end }}
+{{- if eq (int $controller.containerPorts.healthz) (int $controller.containerPorts.metrics) }}
+controller.containerPorts.healthz and controller.containerPorts.metrics must differ.
+{{- end }}
+{{- if and (include "outrigger.isFalse" (get $flags "--leader-elect")) (or $controller.clusterSecrets (gt (include "outrigger.controller.replicas" . | int) 1)) }}
+controller.extraArgs turns --leader-elect off, but several replicas need it, and so does controller.clusterSecrets. Remove the flag.
+{{- end }}
+{{- if and (not .Values.clusterInstall) (include "outrigger.isFalse" (get $flags "--namespaced")) }}
+controller.extraArgs turns --namespaced off, but clusterInstall=false grants rights in one namespace. Remove one of them.
+{{- end }}
+{{- if and (not $controller.clusterSecrets) (or $controller.clusterExecCommands $controller.clusterExecEnv) }}
+controller.clusterExecCommands and controller.clusterExecEnv need controller.clusterSecrets=true.
+{{- end }}
+{{- end }}
+
+{{- define "outrigger.controller.faults.budget" }}
+{{- $pdb := .Values.controller.pdb }}
+{{- $replicas := include "outrigger.controller.replicas" . | int }}
+{{- $min := include "outrigger.text" $pdb.minAvailable }}
+{{- $max := include "outrigger.text" $pdb.maxUnavailable }}
+{{- if and $pdb.enabled (gt $replicas 1) }}
+{{- /* Kubernetes rounds a percentage up. */}}
+{{- $kept := ternary (div (add (mul (trimSuffix "%" $min) $replicas) 99) 100) (int64 $min) (hasSuffix "%" $min) }}
+{{- if and $min $max }}
+controller.pdb has both minAvailable and maxUnavailable. Set one of them.
+{{- else if or (ge $kept $replicas) (has $max (list "0" "0%")) }}
+controller.pdb would let none of the {{ $replicas }} replicas be evicted, and so block every drain. Use maxUnavailable: 1.
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{- define "outrigger.controller.faults.access" }}
+{{- if not (or .Values.serviceAccount.create .Values.serviceAccount.name) }}
+serviceAccount.create is false, so serviceAccount.name must name the account that gets the controller's rights.
+{{- end }}
+{{- end }}

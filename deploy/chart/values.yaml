@@ -1,0 +1,364 @@
+# values.schema.json and the table in docs/install/helm.md are generated from this file:
+#   go test ./internal/chart -run Generated -rewrite
+# A key under a comment is a value. A key without one is a section, which admits only the keys listed in it.
+
+controller:
+  image:
+    # The registry's host, unless `repository` starts with it.
+    registry: ""
+    # Required: where `make image` pushed to.
+    repository: ""
+    # The image's tag.
+    # @type text
+    # @default the chart's `appVersion`
+    tag: ""
+    # A digest such as `sha256:...`, which pins the tag.
+    digest: ""
+    # The pull policy.
+    # @enum Always IfNotPresent Never
+    pullPolicy: IfNotPresent
+
+  # `Deployment` or `StatefulSet`.
+  # @enum Deployment StatefulSet
+  kind: Deployment
+  # The number of replicas.
+  # @type count
+  # @default `2`
+  replicaCount:
+  # An alias of `replicaCount`. If both are set they must agree.
+  # @type count
+  replicas:
+  # `none`, `static` or `dynamic`.
+  # @enum none static dynamic
+  # @default `static` for a StatefulSet, else `none`
+  sharding:
+
+  # Also manage the clusters of the cluster Secrets in the release's namespace.
+  clusterSecrets: false
+  # Command lines that a cluster Secret may run for credentials.
+  # @type textList
+  clusterExecCommands: []
+  # Variables that a cluster Secret may set for such a command.
+  # @type textList
+  clusterExecEnv: []
+
+  # More flags, after the chart's.
+  # @type textList
+  extraArgs: []
+  # More variables, each a `name` with a `value` or `valueFrom`.
+  # @type env
+  extraEnvVars: []
+  # argo-helm's name for `extraEnvVars`, which wins where both have a variable.
+  # @type env
+  extraEnv: []
+  # The name of a ConfigMap of variables. It may be a template.
+  extraEnvVarsCM: ""
+  # The name of a Secret of variables. It may be a template.
+  extraEnvVarsSecret: ""
+
+  logging:
+    # `debug`, `info`, `warn` or `error`.
+    # @enum trace debug info warn warning error fatal panic
+    level: info
+    # `text` or `json`.
+    # @enum text json
+    format: text
+    # Verbosity of the Kubernetes client libraries.
+    # @type count
+    kloglevel: 0
+  # `host:port` of `/debug/pprof`.
+  pprofAddress: ""
+
+  # Whether replicas prefer (`soft`) or need (`hard`) different hosts, or `none`.
+  # @enum soft hard none
+  podAntiAffinityPreset: soft
+  # Overrides the default affinity, block by block.
+  # @keys nodeAffinity podAffinity podAntiAffinity
+  affinity:
+  # The pods' node selector.
+  # @type textMap
+  nodeSelector: {}
+  # The pods' tolerations.
+  # @type objects
+  tolerations: []
+  # The pods' spread constraints. One without a `labelSelector` selects the controller's pods.
+  # @type objects
+  topologySpreadConstraints: []
+  # The pods' priority class.
+  priorityClassName: ""
+  pdb:
+    # A PodDisruptionBudget, when there is more than one replica.
+    enabled: true
+    # A number or a percentage.
+    # @type budget
+    # @default `1`, unless `minAvailable` is set
+    maxUnavailable:
+    # A number or a percentage that leaves at least one pod free to go.
+    # @type budget
+    minAvailable:
+    # The budget's labels.
+    # @type textMap
+    labels: {}
+    # The budget's annotations.
+    # @type textMap
+    annotations: {}
+
+  # Replaces the default requests and limits. A memory limit also sets `GOMEMLIMIT`.
+  # @keys requests limits claims
+  # @default the operator's
+  resources:
+  containerPorts:
+    # The port of `/metrics`.
+    # @type port
+    metrics: 8090
+    # The port of `/healthz` and `/readyz`.
+    # @type port
+    healthz: 8080
+  # Laid over the default probe of `/healthz`. A handler replaces the default's.
+  livenessProbe: {}
+  # Laid over the default probe of `/readyz`, in the same way.
+  readinessProbe: {}
+  # The container's hooks.
+  # @keys postStart preStop stopSignal
+  lifecycle: {}
+  # A replica needs up to 20 s to hand its shards over.
+  # @type count
+  terminationGracePeriodSeconds: 30
+  # The pods' init containers.
+  # @type objects
+  initContainers: []
+  # More containers.
+  # @type objects
+  extraContainers: []
+  # More volumes. One named `tmp` or `plugin-bin` replaces the chart's.
+  # @type objects
+  volumes: []
+  # More mounts. One at the path of the chart's replaces it.
+  # @type objects
+  volumeMounts: []
+
+  # The label `app.kubernetes.io/component`, which is in the immutable selector.
+  component: rollouts-controller
+  # The workload's labels, over `global.deploymentLabels`.
+  # @type textMap
+  deploymentLabels: {}
+  # The workload's annotations, over `global.deploymentAnnotations`.
+  # @type textMap
+  deploymentAnnotations: {}
+  # The pods' labels, over the top-level `podLabels`.
+  # @type textMap
+  podLabels: {}
+  # The pods' annotations, over the top-level `podAnnotations`.
+  # @type textMap
+  podAnnotations: {}
+
+  metrics:
+    # The Service `<full name>-metrics`.
+    enabled: false
+    service:
+      # The Service's port.
+      # @type port
+      port: 8090
+      # That port's name.
+      portName: metrics
+      # The Service's annotations, over `serviceAnnotations`.
+      # @type textMap
+      annotations: {}
+    serviceMonitor:
+      # A ServiceMonitor, and the Service. Its CRD must be installed.
+      enabled: false
+      # The ServiceMonitor's namespace.
+      # @default the release's
+      namespace: ""
+      # Its labels.
+      # @type textMap
+      additionalLabels: {}
+      # Its annotations.
+      # @type textMap
+      additionalAnnotations: {}
+      # Its endpoint's `relabelings`.
+      # @type objects
+      relabelings: []
+      # Its endpoint's `metricRelabelings`.
+      # @type objects
+      metricRelabelings: []
+      # Its endpoint's `tlsConfig`.
+      tlsConfig: {}
+
+  # With `clusterInstall`, create the ClusterRole and its binding.
+  createClusterRole: true
+  # Create the ConfigMap `argo-rollouts-config`.
+  createConfigmap: true
+  # Stored in that ConfigMap. Plugins are not run: warns.
+  # @type objects
+  trafficRouterPlugins: []
+  # The same.
+  # @type objects
+  metricProviderPlugins: []
+  # The same.
+  # @type objects
+  stepPlugins: []
+  # No effect: warns.
+  selfServiceNotification: false
+  # No effect: warns.
+  awsVerifyTargetGroup: false
+  # No effect: warns.
+  awsTargetGroupBindingAPIVersion: ""
+  # No effect: warns.
+  albTagKeyResourceID: ""
+
+# Manage every namespace. `false` manages the release's alone, with nothing cluster-scoped but the CRDs.
+clusterInstall: true
+# With `clusterInstall`, extend the `view`, `edit` and `admin` roles to Rollouts and their kin.
+createClusterAggregateRoles: true
+# Install and upgrade the CRDs. Only one release in a cluster can.
+installCRDs: true
+# The CRDs are always kept: `false` warns.
+keepCRDs: true
+# More annotations for the CRDs.
+# @type textMap
+crdAnnotations: {}
+
+serviceAccount:
+  # Create the controller's ServiceAccount.
+  create: true
+  # Its name, which is required if it is not created.
+  # @default the full name
+  name: ""
+  # Its annotations.
+  # @type textMap
+  annotations: {}
+
+providerRBAC:
+  # `false` leaves out `additionalRules` and the rules of every router but NGINX.
+  enabled: true
+  providers:
+    # The rule for Ingresses.
+    nginx: true
+    # The rule for Gateway API routes.
+    gatewayAPI: true
+    # The rule for VirtualServices and DestinationRules.
+    istio: true
+    # The rule for TraefikServices.
+    traefik: true
+    # No effect: warns.
+    ambassador: false
+    # No effect: warns.
+    apisix: false
+    # No effect: warns.
+    awsAppMesh: false
+    # No effect: warns.
+    awsLoadBalancerController: false
+    # No effect: warns.
+    contour: false
+    # No effect: warns.
+    glooPlatform: false
+    # No effect: warns.
+    smi: false
+  # More rules for the controller's role.
+  # @type objects
+  additionalRules: []
+
+managedCluster:
+  # Render what a managed cluster needs, and no controller.
+  enabled: false
+  # Grant rights in these namespaces alone. List the same in the cluster Secret.
+  # @type textList
+  namespaces: []
+  # Create the ServiceAccount `<full name>-remote`, with its token in a Secret of that name.
+  createToken: true
+  # More RBAC subjects to grant the rights to, such as a cloud identity.
+  # @type objects
+  subjects: []
+
+# The pods' security context.
+podSecurityContext:
+  runAsNonRoot: true
+  seccompProfile:
+    type: RuntimeDefault
+# The controller's security context.
+containerSecurityContext:
+  allowPrivilegeEscalation: false
+  capabilities:
+    drop: [ALL]
+  readOnlyRootFilesystem: true
+# The pods' pull Secrets, each as `{name: ...}`.
+# @type objects
+imagePullSecrets: []
+# Labels for all pods.
+# @type textMap
+podLabels: {}
+# Annotations for all pods.
+# @type textMap
+podAnnotations: {}
+# Annotations for all Services.
+# @type textMap
+serviceAnnotations: {}
+
+# The label `app.kubernetes.io/name`, which is in the immutable selector.
+# @type name
+# @default `argo-rollouts`, or a subchart's alias
+nameOverride: ""
+# The full name, which objects' names start with.
+# @type name
+# @default the release's name, followed by `-<name>` unless it contains that
+fullnameOverride: ""
+# The namespace to install into.
+# @type name
+# @default the release's
+namespaceOverride: ""
+# More objects, each a mapping or a string. They are templates.
+extraObjects: []
+# For a parent chart's `condition`. Anywhere else, `false` fails.
+enabled: true
+
+global:
+  # Labels for all workloads.
+  # @type textMap
+  deploymentLabels: {}
+  # Annotations for all workloads.
+  # @type textMap
+  deploymentAnnotations: {}
+  # How many old revisions a workload keeps.
+  # @type count
+  revisionHistoryLimit: 10
+  # The pods' `dnsConfig`.
+  # @keys nameservers searches options
+  dnsConfig: {}
+
+notifications:
+  configmap:
+    # Create the ConfigMap `argo-rollouts-notification-configmap`.
+    create: true
+  # Stored in that ConfigMap. Nothing is delivered: warns.
+  # @type textMap
+  notifiers: {}
+  # The same.
+  # @type textMap
+  templates: {}
+  # The same.
+  # @type textMap
+  triggers: {}
+  # The same.
+  # @type objects
+  subscriptions: []
+  secret:
+    # Create the Secret `argo-rollouts-notification-secret`.
+    create: false
+    # Stored in that Secret. Nothing is delivered: warns.
+    # @type textMap
+    items: {}
+    # The Secret's annotations.
+    # @type textMap
+    annotations: {}
+
+# There is no dashboard: `enabled: true` warns.
+# @keys enabled readonly component deploymentAnnotations deploymentLabels podAnnotations podLabels nodeSelector tolerations
+# @keys affinity logging topologySpreadConstraints priorityClassName createClusterRole replicas image rootPath extraArgs extraEnv
+# @keys resources podSecurityContext containerSecurityContext service serviceAccount pdb ingress httproute volumes volumeMounts
+dashboard: {}
+# No effect: warns.
+kubeVersionOverride: ""
+apiVersionOverrides:
+  # No effect: warns.
+  ingress: ""

@@ -1,0 +1,89 @@
+package chart
+
+import "slices"
+
+// schema is the part of JSON Schema that the values need.
+type schema struct {
+	Dialect     string             `json:"$schema,omitempty"`
+	Description string             `json:"description,omitempty"`
+	Type        []string           `json:"type,omitempty"`
+	Enum        []*string          `json:"enum,omitempty"`
+	Pattern     string             `json:"pattern,omitempty"`
+	Minimum     *int               `json:"minimum,omitempty"`
+	Maximum     *int               `json:"maximum,omitempty"`
+	Items       *schema            `json:"items,omitempty"`
+	Required    []string           `json:"required,omitempty"`
+	Properties  map[string]*schema `json:"properties,omitempty"`
+	// AdditionalProperties is false or a schema.
+	AdditionalProperties any `json:"additionalProperties,omitempty"`
+}
+
+var (
+	// text is any scalar: the templates turn it into a string.
+	text         = &schema{Type: []string{"string", "number", "boolean"}}
+	optionalText = text.orNull()
+)
+
+var namedTypes = map[string]*schema{
+	"text":     text,
+	"textList": listOf(text),
+	"textMap":  {Type: []string{"object"}, AdditionalProperties: optionalText},
+	"objects":  listOf(&schema{Type: []string{"object"}}),
+	"name":     {Type: []string{"string"}, Pattern: `^([a-z0-9]([-.a-z0-9]*[a-z0-9])?)?$`},
+	"count":    {Type: []string{"integer", "string"}, Minimum: new(0), Pattern: `^(0|[1-9][0-9]*)$`},
+	"budget":   {Type: []string{"integer", "string"}, Minimum: new(0), Pattern: `^(0|[1-9][0-9]*|([1-9]?[0-9]|100)%)?$`},
+	"port":     {Type: []string{"integer"}, Minimum: new(1), Maximum: new(65535)},
+	"env": listOf(&schema{
+		Type: []string{"object"}, Required: []string{"name"}, AdditionalProperties: false,
+		Properties: map[string]*schema{"name": {Type: []string{"string"}, Pattern: `^[^=]+$`}, "value": optionalText, "valueFrom": {Type: []string{"object"}}},
+	}),
+}
+
+func listOf(item *schema) *schema { return &schema{Type: []string{"array"}, Items: item} }
+
+func mappingOf(keys []string) *schema {
+	s := &schema{Type: []string{"object"}, Properties: map[string]*schema{}, AdditionalProperties: false}
+	for _, key := range keys {
+		s.Properties[key] = &schema{}
+	}
+	return s
+}
+
+func (s schema) orNull() *schema {
+	s.Type = append(slices.Clone(s.Type), "null")
+	if s.Enum != nil {
+		s.Enum = append(slices.Clone(s.Enum), nil)
+	}
+	return &s
+}
+
+func schemaOf(values []value) *schema {
+	root := sectionSchema(values)
+	root.Dialect = "http://json-schema.org/draft-07/schema#"
+	// A parent chart shares its own global values with every subchart.
+	if global := root.Properties["global"]; global != nil {
+		global.AdditionalProperties = nil
+	}
+	return root
+}
+
+func sectionSchema(values []value) *schema {
+	section := mappingOf(nil)
+	for _, v := range values {
+		var property schema
+		switch {
+		case v.children != nil:
+			property = *sectionSchema(v.children)
+		case v.required:
+			property = *v.schema
+		default:
+			property = *v.schema.orNull()
+		}
+		property.Description = v.description
+		section.Properties[v.key] = &property
+		if v.required {
+			section.Required = append(section.Required, v.key)
+		}
+	}
+	return section
+}
