@@ -44,6 +44,7 @@ func newRootCommand() *cobra.Command {
 		newDemoCommand(),
 		newInstallCommand(),
 		newMigrateCommand(),
+		newOperatorCommand(),
 		newSandboxCommand(),
 		newShardsCommand(),
 		newUninstallCommand(),
