@@ -8,10 +8,16 @@ TOOL_SOURCES  := tools/go.mod tools/go.sum $(wildcard tools/*/*.go)
 export CGO_ENABLED ?= 0
 
 .DEFAULT_GOAL := build
-.PHONY: build test bench-failover generate verify vet lint cross help
+.PHONY: build image test bench-failover generate verify vet lint cross help
 
 build: ## Build bin/outrigger
 	go build -o bin/ ./cmd/outrigger
+
+# Only the command line sets it, so that a stray variable in the environment pushes nothing.
+IMAGE :=
+
+image: ## Build the image for amd64 and arm64 into dist/, or push it to IMAGE=registry/name[:tag]
+	go run ./internal/image/mkimage -push "$$IMAGE"
 
 # One package at a time, because several start a real control plane.
 test: ## Run all tests; pass flags for go test in TESTFLAGS

@@ -66,6 +66,7 @@ func lookAtSources(root string) error {
 
 func goCommand(args ...string) (string, error) {
 	cmd := exec.Command("go", args...)
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0") // Static, as in the image.
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	output, err := cmd.Output()
