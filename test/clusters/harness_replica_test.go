@@ -27,7 +27,7 @@ type replica struct {
 	logFile string
 }
 
-// start runs a replica at home, with the documented roles.
+// start runs a replica at home, with the shipped rules.
 func (w *world) start(name string, args ...string) *replica {
 	w.t.Helper()
 	return w.home.startInside(name, append([]string{"--cluster-secrets", "--as=" + w.account()}, args...)...)

@@ -15,7 +15,6 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
@@ -43,7 +42,7 @@ func (s *site) beside(suffix string) *site {
 	return other
 }
 
-// grant gives the controller the rules of a documented role, in this namespace alone.
+// grant gives the controller the rules of one of roles, in this namespace alone.
 func (s *site) grant(name string) {
 	s.t.Helper()
 	rbac, role := s.Client.RbacV1(), s.role(name)
@@ -69,10 +68,7 @@ func (s *site) grantEverywhere(name string) {
 }
 
 func (s *site) role(name string) *rbacv1.ClusterRole {
-	s.t.Helper()
-	var role rbacv1.ClusterRole
-	s.must(yaml.Unmarshal(documented(s.t, name), &role))
-	return &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: name + "-" + s.id}, Rules: role.Rules}
+	return &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: name + "-" + s.id}, Rules: roles[name]}
 }
 
 func (s *site) awaitRight(rule rbacv1.PolicyRule) {

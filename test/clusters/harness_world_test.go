@@ -6,16 +6,17 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/outrigger-cd/outrigger/internal/install"
 	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 	"github.com/outrigger-cd/outrigger/internal/shard"
 )
@@ -43,25 +44,12 @@ func newWorld(t *testing.T) *world {
 // account is the service account that the controller is, in each cluster.
 func (w *world) account() string { return "system:serviceaccount:" + w.id + ":outrigger" }
 
-// documented returns the YAML document of the docs that defines a role.
-func documented(t *testing.T, role string) []byte {
-	t.Helper()
-	for _, name := range []string{"clusters.md", "controller.md"} {
-		page, err := os.ReadFile("../../docs/" + name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, block := range strings.Split(string(page), "```yaml\n")[1:] {
-			block, _, _ = strings.Cut(block, "```")
-			for document := range strings.SplitSeq(block, "---\n") {
-				if strings.Contains(document, "\n  name: "+role+"\n") {
-					return []byte(document)
-				}
-			}
-		}
-	}
-	t.Fatalf("the docs have no role %s", role)
-	return nil
+// roles are the shipped rules, by the names that the tests grant them under.
+var roles = map[string][]rbacv1.PolicyRule{
+	"outrigger":                 install.Rules(install.Core, install.Router, install.Leases),
+	"outrigger-cluster-secrets": install.Rules(install.ClusterSecrets),
+	"outrigger-lease":           install.Rules(install.Leases),
+	"outrigger-lease-reader":    install.Rules(install.LeaseReader),
 }
 
 // data is a cluster Secret's content.

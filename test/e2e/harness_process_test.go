@@ -60,7 +60,7 @@ func startProcess(t *testing.T, env []string, args ...string) *process {
 	return p
 }
 
-// startReplica starts a controller for this namespace alone, with the documented role, and does not wait for it.
+// startReplica starts a controller for this namespace alone, with the shipped rules, and does not wait for it.
 func (s *space) startReplica(args ...string) *process {
 	s.t.Helper()
 	env := []string{"KUBECONFIG=" + s.cluster.Kubeconfig(), "POD_NAMESPACE=" + s.namespace}

@@ -4,8 +4,8 @@ package e2e
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -15,10 +15,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/outrigger-cd/outrigger/internal/install"
 	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
-// controllerUser has the role that docs/controller.md gives, and only in the tests' namespaces.
+// controllerUser has the shipped rules, and only in the tests' namespaces.
 const controllerUser = "outrigger"
 
 // space is one test's namespace on the shared cluster.
@@ -34,7 +35,7 @@ func newSpace(t *testing.T) *space {
 	t.Helper()
 	cluster := shared.Cluster(t)
 	s := &space{t: t, cluster: cluster, namespace: cluster.Namespace(t)}
-	installRole.Do(func() { s.apply(documentedRole(t)) })
+	installRole.Do(func() { s.apply(shippedRole(t)) })
 	s.kubectl("create", "rolebinding", controllerUser, "--clusterrole=outrigger", "--user="+controllerUser)
 	s.eventually("the role to take effect", func(ctx context.Context) error {
 		review, err := cluster.Client.AuthorizationV1().SubjectAccessReviews().Create(ctx, &authorizationv1.SubjectAccessReview{
@@ -51,14 +52,13 @@ func newSpace(t *testing.T) *space {
 	return s
 }
 
-func documentedRole(t *testing.T) string {
-	page, err := os.ReadFile("../../docs/controller.md")
+func shippedRole(t *testing.T) string {
+	_, rules := install.ControllerRules(true)
+	role, err := json.Marshal(install.ClusterRole(metav1.ObjectMeta{Name: "outrigger"}, rules))
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, role, _ := strings.Cut(string(page), "```yaml\n")
-	role, _, _ = strings.Cut(role, "```")
-	return role
+	return string(role)
 }
 
 func (s *space) kubectl(args ...string) string {

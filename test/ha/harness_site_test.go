@@ -5,16 +5,14 @@ package ha
 import (
 	"context"
 	"fmt"
-	"os"
-	"strings"
 	"testing"
 	"time"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/yaml"
 
+	"github.com/outrigger-cd/outrigger/internal/install"
 	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 	"github.com/outrigger-cd/outrigger/internal/shard"
 )
@@ -35,20 +33,14 @@ type site struct {
 	freezes  []freeze
 }
 
-// newSite gives the namespace's service accounts the role that docs/controller.md lists.
+// newSite gives the namespace's service accounts the shipped rules.
 func newSite(t testing.TB, cluster *sandboxtest.Cluster) *site {
 	t.Helper()
 	s := &site{t: t, cluster: cluster, namespace: cluster.Namespace(t)}
 
-	page, err := os.ReadFile("../../docs/controller.md")
-	s.must(err)
-	_, manifest, _ := strings.Cut(string(page), "```yaml\n")
-	manifest, _, _ = strings.Cut(manifest, "```")
-	var documented rbacv1.ClusterRole
-	s.must(yaml.Unmarshal([]byte(manifest), &documented))
-
+	_, rules := install.ControllerRules(true)
 	rbac, meta, group := cluster.Client.RbacV1(), metav1.ObjectMeta{Name: "outrigger"}, "system:serviceaccounts:"+s.namespace
-	_, err = rbac.Roles(s.namespace).Create(t.Context(), &rbacv1.Role{ObjectMeta: meta, Rules: documented.Rules}, metav1.CreateOptions{})
+	_, err := rbac.Roles(s.namespace).Create(t.Context(), &rbacv1.Role{ObjectMeta: meta, Rules: rules}, metav1.CreateOptions{})
 	s.must(err)
 	_, err = rbac.RoleBindings(s.namespace).Create(t.Context(), &rbacv1.RoleBinding{
 		ObjectMeta: meta, RoleRef: rbacv1.RoleRef{Kind: "Role", Name: meta.Name}, Subjects: []rbacv1.Subject{{Kind: rbacv1.GroupKind, Name: group}},
