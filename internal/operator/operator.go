@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/client-go/dynamic"
 	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
+	policyclient "k8s.io/client-go/kubernetes/typed/policy/v1"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/leaderelection"
@@ -50,8 +51,9 @@ type operator struct {
 	Options
 	objects dynamic.Interface
 	// metadata is how Secrets are read, so that their data never reaches the process.
-	metadata metadata.Interface
-	gauges   gauges
+	metadata  metadata.Interface
+	evictions policyclient.EvictionsGetter
+	gauges    gauges
 }
 
 // Run takes part in the election, and reconciles while it leads, until ctx ends.
@@ -59,13 +61,14 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	config = rest.CopyConfig(config)
 	config.QPS, config.UserAgent = -1, install.OperatorName
 	o := &operator{Options: options}
-	var objectsErr, metadataErr error
+	var objectsErr, metadataErr, evictionsErr error
 	o.objects, objectsErr = dynamic.NewForConfig(config)
 	o.metadata, metadataErr = metadata.NewForConfig(config)
+	o.evictions, evictionsErr = policyclient.NewForConfig(config)
 	// One hung request must not use up the whole renew deadline.
 	config.Timeout = renewDeadline / 2
 	leases, leasesErr := coordinationclient.NewForConfig(config)
-	if err := errors.Join(objectsErr, metadataErr, leasesErr); err != nil {
+	if err := errors.Join(objectsErr, metadataErr, evictionsErr, leasesErr); err != nil {
 		return err
 	}
 	if err := o.checkAccess(ctx, leases); err != nil {

@@ -3,6 +3,8 @@ package operator
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -193,17 +195,27 @@ func (w *watches) snapshot() (plan.Snapshot, error) {
 		snapshot.Objects[plan.KeyOf(object)] = object
 	}
 	for _, content := range cached[*unstructured.Unstructured](w.managers) {
-		manager := plan.Manager{RolloutManager: &v1alpha1.RolloutManager{}}
-		if manager.Unreadable = runtime.DefaultUnstructuredConverter.FromUnstructured(content.Object, manager.RolloutManager); manager.Unreadable != nil {
-			manager.RolloutManager = &v1alpha1.RolloutManager{}
-			rest := map[string]any{"metadata": content.Object["metadata"], "status": content.Object["status"]}
-			if err := runtime.DefaultUnstructuredConverter.FromUnstructured(rest, manager.RolloutManager); err != nil {
-				return snapshot, fmt.Errorf("RolloutManager %s/%s: %w", content.GetNamespace(), content.GetName(), err)
-			}
+		manager, err := decodeManager(content)
+		if err != nil {
+			return snapshot, fmt.Errorf("RolloutManager %s/%s: %w", content.GetNamespace(), content.GetName(), err)
 		}
 		snapshot.Managers = append(snapshot.Managers, manager)
 	}
 	return snapshot, nil
+}
+
+// decodeManager reads the spec a field at a time, to name the one that cannot be read.
+func decodeManager(content *unstructured.Unstructured) (plan.Manager, error) {
+	manager, read := plan.Manager{RolloutManager: &v1alpha1.RolloutManager{}}, runtime.DefaultUnstructuredConverter.FromUnstructured
+	whole := maps.Clone(content.Object)
+	spec, _ := whole["spec"].(map[string]any)
+	for _, field := range slices.Sorted(maps.Keys(spec)) {
+		if err := read(map[string]any{field: spec[field]}, &v1alpha1.RolloutManagerSpec{}); err != nil {
+			manager.Unreadable = fmt.Errorf("spec.%s cannot be read: %w", field, err)
+			delete(whole, "spec")
+		}
+	}
+	return manager, read(whole, manager.RolloutManager)
 }
 
 func cached[T any](informers ...cache.SharedInformer) (objects []T) {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -62,6 +64,9 @@ func (w *writer) changeAll(ctx context.Context, changes []plan.Change) error {
 func (w *writer) change(ctx context.Context, change plan.Change) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
+	if pod, ok := change.Old.(*corev1.Pod); ok {
+		return w.evict(ctx, pod)
+	}
 	key, kinds := change.Key(), install.ManagedKinds()
 	resource := kinds[slices.IndexFunc(kinds, func(kind install.ManagedKind) bool { return kind.Kind == key.Kind })].Resource
 	switch {
@@ -80,8 +85,7 @@ func (w *writer) change(ctx context.Context, change plan.Change) error {
 			policy = metav1.DeletePropagationOrphan
 		}
 		if err := w.metadata.Resource(resource).Namespace(key.Namespace).Delete(ctx, key.Name, metav1.DeleteOptions{
-			PropagationPolicy: &policy,
-			Preconditions:     &metav1.Preconditions{UID: new(change.Old.GetUID()), ResourceVersion: new(change.Old.GetResourceVersion())},
+			PropagationPolicy: &policy, Preconditions: unchanged(change.Old),
 		}); err != nil {
 			return client.IgnoreNotFound(err)
 		}
@@ -93,6 +97,22 @@ func (w *writer) change(ctx context.Context, change plan.Change) error {
 		}
 		w.Logger.Info("Updated", "object", key.String())
 	}
+	return nil
+}
+
+func unchanged(object install.Object) *metav1.Preconditions {
+	return &metav1.Preconditions{UID: new(object.GetUID()), ResourceVersion: new(object.GetResourceVersion())}
+}
+
+// evict spares a pod that has got a node since it was seen.
+func (w *writer) evict(ctx context.Context, pod *corev1.Pod) error {
+	if err := w.evictions.Evictions(pod.Namespace).Evict(ctx, &policyv1.Eviction{
+		ObjectMeta:    metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name},
+		DeleteOptions: &metav1.DeleteOptions{Preconditions: unchanged(pod)},
+	}); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	w.Logger.Info("Evicted a pod that the scheduler has overlooked", "object", plan.KeyOf(pod).String())
 	return nil
 }
 

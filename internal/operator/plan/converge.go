@@ -110,7 +110,7 @@ func (s *site) stamp(object, want install.Object) {
 		return labels.Merge(labels.Merge(kept, added), own)
 	}
 	object.SetLabels(replace(object.GetLabels(), addedLabelsAnnotation, additional.Labels, own))
-	annotations := replace(recorded, addedAnnotationsAnnotation, additional.Annotations, map[string]string{markAnnotation: markValue})
+	annotations := replace(recorded, addedAnnotationsAnnotation, additional.Annotations, labels.Merge(want.GetAnnotations(), labels.Set{markAnnotation: markValue}))
 	for record, added := range map[string]map[string]string{addedLabelsAnnotation: additional.Labels, addedAnnotationsAnnotation: additional.Annotations} {
 		if delete(annotations, record); len(added) > 0 {
 			annotations[record] = strings.Join(slices.Sorted(maps.Keys(added)), ",")

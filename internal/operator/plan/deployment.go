@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,11 +14,17 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/install"
 )
 
-// restartAnnotation is what kubectl rollout restart puts on a pod template.
-const restartAnnotation = "kubectl.kubernetes.io/restartedAt"
+const (
+	// restartAnnotation is what kubectl rollout restart puts on a pod template.
+	restartAnnotation  = "kubectl.kubernetes.io/restartedAt"
+	revisionAnnotation = "deployment.kubernetes.io/revision"
+	// requeuedAnnotation, on the Deployment, is the stage of an update at which pods were last requeued.
+	requeuedAnnotation = v1alpha1.KeyPrefix + "requeued"
+)
 
 func (s *site) deployment(image string, line commandLine, pluginHash string, pods []*corev1.Pod) *appsv1.Deployment {
 	spec := s.manager.Spec.DeepCopy()
@@ -65,6 +72,22 @@ func (s *site) deployment(image string, line commandLine, pluginHash string, pod
 		}
 	}
 	return deployment
+}
+
+// requeue evicts the pods that the scheduler has overlooked, so that new ones are tried at once. It does so once
+// at each stage of an update, since the same verdict can come from another workload's anti-affinity.
+func (s *site) requeue(deployment, observed *appsv1.Deployment, pods []*corev1.Pod) {
+	waiting, repelling := overlooked(pods)
+	if len(waiting) == 0 || observed == nil {
+		return
+	}
+	stage := fmt.Sprintf("%s/%d", observed.Annotations[revisionAnnotation], repelling)
+	if observed.Annotations[requeuedAnnotation] != stage {
+		deployment.Annotations = map[string]string{requeuedAnnotation: stage}
+		for _, pod := range waiting {
+			s.changes = append(s.changes, Change{Old: pod})
+		}
+	}
 }
 
 // mergeEnv puts the user's variables last and in their order, so that each may refer to those before it.

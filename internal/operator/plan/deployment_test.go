@@ -213,3 +213,30 @@ func TestPodsWithoutANode(t *testing.T) {
 		}
 	}
 }
+
+func TestOverlookedPodsAreRequeuedOnce(t *testing.T) {
+	w := newWorld(t)
+	w.run("{}")
+	old, waiting := pod("a", "node-1 leaving"), pod("b", "1 node(s) didn't satisfy existing pods anti-affinity rules.")
+	old.Spec.Affinity = parse[*corev1.Affinity](t, "{"+defaultApart+"}")
+	for _, step := range []struct {
+		name      string
+		pods      []*corev1.Pod
+		evictions int
+	}{
+		{"the old pod is still there", []*corev1.Pod{old, waiting}, 0},
+		{"it has gone", []*corev1.Pod{waiting}, 1},
+		{"the successor is repelled too, so by someone else", []*corev1.Pod{waiting}, 0},
+	} {
+		w.Pods = step.pods
+		evictions := 0
+		for _, change := range w.settle() {
+			if change.Old == waiting {
+				evictions++
+			}
+		}
+		if evictions != step.evictions {
+			t.Errorf("%s: %d evictions", step.name, evictions)
+		}
+	}
+}

@@ -53,7 +53,7 @@ func (s Snapshot) deployment(namespace string) *appsv1.Deployment {
 	return deployment
 }
 
-// Change is one write: a creation if Old is nil, a deletion if New is.
+// Change is one write: a creation if Old is nil, a deletion if New is. A pod is deleted by eviction.
 type Change struct {
 	Old, New install.Object
 	// Orphan makes a deletion leave the object's dependents in place.

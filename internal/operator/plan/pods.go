@@ -17,6 +17,9 @@ import (
 // repelled matches the scheduler's counts of nodes that anti-affinity rules out: the pod's own, and that of pods already there.
 var repelled = regexp.MustCompile(`(\d+) node\(s\) didn't [a-z ]+ anti-affinity rules`)
 
+// repelledByOthers matches the second of those counts alone.
+var repelledByOthers = regexp.MustCompile(`(\d+) node\(s\) didn't satisfy existing pods anti-affinity rules`)
+
 // podsIn returns the pods of the Deployment argo-rollouts that have not ended, by name.
 func podsIn(snapshot Snapshot, namespace string) (pods []*corev1.Pod) {
 	for _, pod := range snapshot.Pods {
@@ -61,8 +64,10 @@ func verdictOn(pod *corev1.Pod) string {
 	return strings.TrimRight(verdict, ",. ")
 }
 
-func repelledFrom(pod *corev1.Pod) (nodes int) {
-	for _, match := range repelled.FindAllStringSubmatch(verdictOn(pod), -1) {
+func repelledFrom(pod *corev1.Pod) int { return nodesRuledOut(pod, repelled) }
+
+func nodesRuledOut(pod *corev1.Pod, reason *regexp.Regexp) (nodes int) {
+	for _, match := range reason.FindAllStringSubmatch(verdictOn(pod), -1) {
 		count, _ := strconv.Atoi(match[1])
 		nodes += count
 	}
@@ -88,6 +93,23 @@ func isDeadlocked(pods []*corev1.Pod) (ready int32, stuck bool) {
 		nodes := repelledFrom(pod)
 		return nodes > 0 && nodes <= len(occupied) && (len(revisions) > 1 || !revisions[revisionOf(pod)])
 	})
+}
+
+// overlooked returns the pods without a node, if one waits for a repelling pod that has gone, and the number of
+// nodes that still have such a pod. A scheduler may not try them again for five minutes: it wakes a pod for its
+// own anti-affinity, but not for another's.
+func overlooked(pods []*corev1.Pod) (waiting []*corev1.Pod, repelling int) {
+	nodes := map[string]bool{}
+	for _, pod := range pods {
+		affinity := pod.Spec.Affinity
+		if pod.Spec.NodeName != "" && affinity != nil && affinity.PodAntiAffinity != nil && len(affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution) > 0 {
+			nodes[pod.Spec.NodeName] = true
+		}
+	}
+	if !slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return nodesRuledOut(pod, repelledByOthers) > len(nodes) }) {
+		return nil, len(nodes)
+	}
+	return slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return pod.Spec.NodeName != "" || isLeaving(pod) }), len(nodes)
 }
 
 // fixes are in the reverse of the order in which the scheduler rules nodes out, so the first that

@@ -45,7 +45,7 @@ func (s seats) refusal(m Manager) *finding {
 	neighbour := s.namespaces[m.Namespace]
 	switch {
 	case m.Unreadable != nil:
-		return found(reasonInvalidSpec, "The spec cannot be read: %v", m.Unreadable)
+		return found(reasonInvalidSpec, "%v", m.Unreadable)
 	case m.Spec.NamespaceScoped && !s.environment.NamespaceScoped:
 		return found(reasonScope, "The operator runs one controller for the whole cluster: remove spec.namespaceScoped, or give the operator %s=true", modeVariable)
 	case !m.Spec.NamespaceScoped && s.environment.NamespaceScoped:

@@ -53,6 +53,7 @@ func (s *site) decide() Outcome {
 	s.keep(account)
 	spent := s.grant(account, slices.ContainsFunc(pods, isUpstreams))
 	s.keep(s.configMap(plugins))
+	s.requeue(deployment, observed, pods)
 	before := len(s.changes)
 	s.require(deployment)
 	outcome.settled = len(s.changes) == before && observed != nil && hasRolledOut(observed)
