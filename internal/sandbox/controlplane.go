@@ -17,7 +17,8 @@ import (
 // controllers leaves out the node lifecycle controller, which would evict pods from nodes that send no heartbeat.
 var controllers = []string{
 	"clusterrole-aggregation", "cronjob", "daemonset", "deployment", "disruption", "endpoint", "endpointslice",
-	"garbagecollector", "job", "namespace", "podgc", "replicaset", "resourcequota", "serviceaccount", "statefulset",
+	"garbagecollector", "job", "namespace", "podgc", "replicaset", "resourcequota", "serviceaccount",
+	"serviceaccount-token", "statefulset",
 }
 
 // startEtcd returns the URL for etcd's clients.
@@ -101,7 +102,12 @@ func (c *Cluster) startControllers(ctx context.Context) error {
 		return err
 	}
 	c.watch(scheduler)
-	if err := c.launch(ctx, programs.ControllerManager, c.probeControllerManager, append(common, "--controllers="+strings.Join(controllers, ","))...); err != nil {
+	err = c.launch(ctx, programs.ControllerManager, c.probeControllerManager, append(common,
+		"--controllers="+strings.Join(controllers, ","),
+		// These fill a Secret of the type kubernetes.io/service-account-token.
+		"--service-account-private-key-file="+c.dir.file(serviceAccountKeyFile), "--root-ca-file="+c.dir.file(apiServerCertFile),
+	)...)
+	if err != nil {
 		return err
 	}
 	return c.awaitScheduling(ctx, scheduler)
