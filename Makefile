@@ -3,21 +3,32 @@ GOLANGCI_LINT_VERSION := 2.12.2
 BIN           := $(CURDIR)/bin
 GOLANGCI_LINT := $(BIN)/golangci-lint-$(GOLANGCI_LINT_VERSION)
 TOOL_SOURCES  := tools/go.mod tools/go.sum $(wildcard tools/*/*.go)
+# Packages whose Generated tests check their files under deploy/, or write them with -rewrite.
+GENERATORS    := ./internal/chart ./internal/olm
 
 # The image needs a static binary. With one setting throughout, nothing is compiled twice.
 export CGO_ENABLED ?= 0
 
 .DEFAULT_GOAL := build
-.PHONY: build image test bench-failover generate verify vet lint cross help
+.PHONY: build image catalog test bench-failover generate verify vet lint cross help
 
 build: ## Build bin/outrigger
 	go build -o bin/ ./cmd/outrigger
 
-# Only the command line sets it, so that a stray variable in the environment pushes nothing.
-IMAGE :=
+# Only the command line sets these, so that a stray variable in the environment pushes nothing.
+IMAGE         :=
+PUSH          :=
+BUNDLE_IMAGE  :=
+CATALOG_IMAGE :=
+OPM_IMAGE     :=
+NAMESPACE     :=
 
 image: ## Build the image for amd64 and arm64 into dist/, or push it to IMAGE=registry/name[:tag]
 	go run ./internal/image/mkimage -push "$$IMAGE"
+
+catalog: ## Build the OLM bundle and catalog for IMAGE into dist/olm; PUSH=true pushes them
+	go run ./internal/olm/mkcatalog -image "$$IMAGE" -bundle "$$BUNDLE_IMAGE" -catalog "$$CATALOG_IMAGE" \
+		-base "$$OPM_IMAGE" -namespace "$$NAMESPACE" -push="$${PUSH:-false}"
 
 # One package at a time, because several start a real control plane.
 test: ## Run all tests; pass flags for go test in TESTFLAGS
@@ -26,9 +37,10 @@ test: ## Run all tests; pass flags for go test in TESTFLAGS
 bench-failover: ## Measure how soon every Rollout reacts again after a replica stops or dies
 	go test -run '^$$' -bench Failover -benchtime 5x -timeout 20m ./test/ha
 
-generate: bin/controller-gen bin/crdgen ## Regenerate deep-copy code and CRDs from api/
+generate: bin/controller-gen bin/crdgen ## Regenerate deep-copy code, the CRDs and the files that are derived from them
 	bin/controller-gen object paths=./api/...
 	bin/crdgen ./api/v1alpha1 deploy/crds
+	go test $(GENERATORS) -run Generated -rewrite
 
 verify: bin/controller-gen bin/crdgen ## Check that generated files and go.mod are current; changes nothing
 	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && mkdir "$$fresh/crds" && \
@@ -38,6 +50,7 @@ verify: bin/controller-gen bin/crdgen ## Check that generated files and go.mod a
 	   ! diff -ru deploy/crds "$$fresh/crds"; then \
 		echo 'Generated files are out of date: run "make generate".' >&2; exit 1; \
 	fi
+	go test $(GENERATORS) -run Generated
 	go mod tidy -diff
 	go -C tools mod tidy -diff
 
