@@ -52,12 +52,12 @@ func (c *Cluster) progressf(format string, args ...any) {
 
 func (c *Cluster) warnf(format string, args ...any) { c.report.Warning(fmt.Sprintf(format, args...)) }
 
-// find returns nil if there is no such object.
+// find returns nil if there is no such object, or no such kind.
 func (c *Cluster) find(ctx context.Context, kind schema.GroupVersionKind, namespace, name string) (*unstructured.Unstructured, error) {
 	object := &unstructured.Unstructured{}
 	object.SetGroupVersionKind(kind)
 	switch err := c.client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, object); {
-	case apierrors.IsNotFound(err):
+	case isUnserved(err):
 		return nil, nil
 	case err != nil:
 		return nil, fmt.Errorf("read %s %s: %w", kind.Kind, name, err)

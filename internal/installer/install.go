@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -35,10 +33,7 @@ func (c *Cluster) Install(ctx context.Context, plan *Plan, wait bool) error {
 			return err
 		}
 	}
-	if err := c.apply(ctx, plan.crds...); err != nil {
-		return err
-	}
-	if err := c.await(ctx, "the CRDs", func() error { return c.established(ctx, plan.crds) }); err != nil {
+	if err := c.installCRDs(ctx, plan.crds); err != nil {
 		return err
 	}
 	if err := c.apply(ctx, plan.operator...); err != nil {
@@ -104,21 +99,4 @@ func (c *Cluster) apply(ctx context.Context, objects ...*unstructured.Unstructur
 		c.progressf("%s applied", describe(object))
 	}
 	return nil
-}
-
-func (c *Cluster) established(ctx context.Context, crds []*unstructured.Unstructured) error {
-	for _, wanted := range crds {
-		var crd apiextensionsv1.CustomResourceDefinition
-		if err := c.client.Get(ctx, client.ObjectKeyFromObject(wanted), &crd); err != nil {
-			return err
-		}
-		if names := apihelpers.FindCRDCondition(&crd, apiextensionsv1.NamesAccepted); names != nil && names.Status == apiextensionsv1.ConditionFalse {
-			return fmt.Errorf("%s: %s", crd.Name, names.Message)
-		}
-		if !apihelpers.IsCRDConditionTrue(&crd, apiextensionsv1.Established) {
-			return fmt.Errorf("%s is not established", crd.Name)
-		}
-	}
-	// Discovery follows a moment later.
-	return c.client.List(ctx, &v1alpha1.RolloutManagerList{}, client.Limit(1))
 }

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -43,21 +43,19 @@ type Plan struct {
 	Options
 	Warnings []error
 
-	namespace      *unstructured.Unstructured
-	crds, operator []*unstructured.Unstructured
-	manager        *unstructured.Unstructured // Nil with OperatorOnly.
+	namespace *unstructured.Unstructured
+	crds      []*apiextensionsv1.CustomResourceDefinition
+	operator  []*unstructured.Unstructured
+	manager   *unstructured.Unstructured // Nil with OperatorOnly.
 }
 
 // NewPlan needs no cluster.
 func NewPlan(options Options) (*Plan, error) {
-	p := &Plan{Options: options}
 	crds, err := deploy.CRDObjects()
 	if err != nil {
 		return nil, err
 	}
-	for _, crd := range crds {
-		p.crds = append(p.crds, manifestOf(crd))
-	}
+	p := &Plan{Options: options, crds: crds}
 	p.namespace = manifestOf(&corev1.Namespace{
 		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Namespace"}, ObjectMeta: metav1.ObjectMeta{Name: options.Namespace},
 	})
@@ -129,7 +127,11 @@ func (p *Plan) controllerImage(spec v1alpha1.RolloutManagerSpec) string {
 
 // Print writes the objects as YAML for kubectl.
 func (p *Plan) Print(out io.Writer) error {
-	objects := slices.Concat([]*unstructured.Unstructured{p.namespace}, p.crds, p.operator)
+	objects := []*unstructured.Unstructured{p.namespace}
+	for _, crd := range p.crds {
+		objects = append(objects, manifestOf(crd))
+	}
+	objects = append(objects, p.operator...)
 	header := "# Apply with: kubectl apply --server-side --force-conflicts -f FILE\n"
 	if p.manager != nil {
 		objects = append(objects, p.manager)

@@ -2,11 +2,10 @@ package installer
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -56,7 +55,8 @@ func (c *Cluster) Uninstall(ctx context.Context, namespace string, operatorOnly 
 		return err
 	}
 	if len(left) == 0 {
-		if err := c.sweep(ctx); err != nil {
+		// Cluster roles can have no owner, and the operator may not have got to them.
+		if err := c.removeManaged(ctx, "", madeByOperator); err != nil {
 			return err
 		}
 	}
@@ -79,13 +79,8 @@ func (c *Cluster) removeManager(ctx context.Context, manager *v1alpha1.RolloutMa
 		return fmt.Errorf("delete RolloutManager %s: %w", nameOf(manager), err)
 	}
 	c.progressf("RolloutManager %s deleted", nameOf(manager))
-	return c.await(ctx, "the controller to be removed", func() error {
-		deployment, err := c.find(ctx, appsv1.SchemeGroupVersion.WithKind("Deployment"), manager.Namespace, install.ControllerName)
-		if deployment != nil && metav1.IsControlledBy(deployment, manager) {
-			return errors.New(describe(deployment) + " is still there")
-		}
-		return err
-	})
+	// The garbage collector would do this, but takes up to half a minute to learn of a new or changed CRD.
+	return c.removeManaged(ctx, manager.Namespace, func(object metav1.Object) bool { return metav1.IsControlledBy(object, manager) })
 }
 
 // disownSettings keeps the garbage collector from taking a user's data along with the RolloutManager.
@@ -110,15 +105,15 @@ func (c *Cluster) disownSettings(ctx context.Context, manager *v1alpha1.RolloutM
 	return nil
 }
 
-// sweep removes the controller's cluster-wide objects, which can have no owner, if the operator did not get to them.
-func (c *Cluster) sweep(ctx context.Context) error {
+// removeManaged removes the chosen ones of what the operator makes in a namespace or, with none, cluster-wide.
+func (c *Cluster) removeManaged(ctx context.Context, namespace string, chosen func(metav1.Object) bool) error {
 	for _, kind := range install.ManagedKinds() {
-		if kind.Kind != "ClusterRole" && kind.Kind != "ClusterRoleBinding" {
+		if strings.HasPrefix(kind.Kind, "Cluster") != (namespace == "") {
 			continue
 		}
 		for _, name := range kind.Names {
-			object, err := c.find(ctx, kind.Resource.GroupVersion().WithKind(kind.Kind), "", name)
-			if err == nil && object != nil && madeByOperator(object) {
+			object, err := c.find(ctx, kind.Resource.GroupVersion().WithKind(kind.Kind), namespace, name)
+			if err == nil && object != nil && chosen(object) {
 				err = c.remove(ctx, object)
 			}
 			if err != nil {
