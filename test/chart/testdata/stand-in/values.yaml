@@ -1,0 +1,2 @@
+installCRDs: true
+keepCRDs: true
