@@ -53,6 +53,8 @@ func newSite(t *testing.T, nodes ...string) site {
 	})
 	s.open(nodes...)
 	t.Cleanup(func() { s.outrigger("uninstall", limit) })
+	// An earlier test's controller lost its rights before it could release them.
+	s.kubectl("delete", "leases", "--all")
 	s.cluster.PrintPodLogsOnFailure(t, home)
 	t.Cleanup(func() {
 		if t.Failed() {

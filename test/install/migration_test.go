@@ -109,7 +109,8 @@ func (s site) shell(folder, script string) {
 	const programs = `outrigger() { "$OUTRIGGER" "$@"; }; kubectl() { "$KUBECTL" "$@"; }` + "\nset -eux\n"
 	cmd := exec.CommandContext(ctx, "bash", "-c", programs+script)
 	cmd.Dir, cmd.WaitDelay = folder, time.Second
-	cmd.Env = append(s.cluster.KubectlCommand(ctx).Env, "OUTRIGGER="+sandboxtest.Binary(s), "KUBECTL="+s.cluster.Kubectl())
+	cmd.Env = s.cluster.KubectlCommand(ctx).Env
+	cmd.Env = append(cmd.Env, "OUTRIGGER="+sandboxtest.Binary(s), "KUBECTL="+s.cluster.Kubectl())
 	if output, err := cmd.CombinedOutput(); err != nil {
 		s.Fatalf("%v\n%s", err, output)
 	}

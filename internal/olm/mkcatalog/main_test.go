@@ -18,6 +18,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 
 	"github.com/outrigger-cd/outrigger/internal/image"
+	"github.com/outrigger-cd/outrigger/internal/olm"
 	"github.com/outrigger-cd/outrigger/internal/version"
 )
 
@@ -79,7 +80,7 @@ func TestPushedCatalogLeadsToTheUsersImage(t *testing.T) {
 	config, files = pull(t, repository+"-bundle"+tag)
 	csv := files["/manifests/outrigger.clusterserviceversion.yaml"]
 	expect(t, csv, " image: "+repository+tag, "value: "+repository+tag)
-	if strings.Contains(csv, "registry.example.com") {
+	if strings.Contains(csv, olm.PlaceholderImage) {
 		t.Error("the placeholder is still in the CSV")
 	}
 	expect(t, config.Labels["operators.operatorframework.io.bundle.mediatype.v1"], "registry+v1")
