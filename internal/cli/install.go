@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -36,8 +34,9 @@ func newInstallCommand() *cobra.Command {
 wait until the controller is available. Run it again with another --image to
 upgrade: a RolloutManager that exists is left as it is.
 
-Nothing is changed if Helm, OLM or anything else has installed a controller or
-the operator already.`,
+Nothing is changed if Helm, OLM or anything else has installed this operator, or
+if a new RolloutManager would compete with a controller that is already there.
+Otherwise Argo Rollouts' CRDs are replaced, and their objects stay.`,
 		Example: `  outrigger install --image registry.example.com/outrigger:` + version.Version + `
   outrigger install --image registry.example.com/outrigger:` + version.Version + ` --subscription subscription.yaml --dry-run
   outrigger install --csv other.clusterserviceversion.yaml --subscription subscription.yaml --dry-run`,
@@ -105,8 +104,6 @@ func (f *installFlags) check(cmd *cobra.Command) error {
 		return errors.New("only one of --csv and --subscription can be standard input")
 	case f.csv == "" && f.image == "":
 		return fmt.Errorf(noImage, version.Version)
-	case strings.ContainsFunc(f.image, unicode.IsSpace) || strings.Contains(f.image, "://") || strings.HasSuffix(f.image, ":"):
-		return fmt.Errorf("--image is %q, but must look like registry.example.com/outrigger:%s", f.image, version.Version)
 	}
 	return f.installerFlags.check()
 }

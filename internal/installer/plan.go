@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
-	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/deploy"
 	"github.com/outrigger-cd/outrigger/internal/install"
 	"github.com/outrigger-cd/outrigger/internal/subscription"
@@ -55,6 +54,9 @@ func NewPlan(options Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if options.Image, err = completeImage(options.Image); err != nil {
+		return nil, err
+	}
 	p := &Plan{Options: options, crds: crds}
 	p.namespace = manifestOf(&corev1.Namespace{
 		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Namespace"}, ObjectMeta: metav1.ObjectMeta{Name: options.Namespace},
@@ -77,52 +79,6 @@ func NewPlan(options Options) (*Plan, error) {
 		p.manager = manifestOf(manager)
 	}
 	return p, nil
-}
-
-func (p *Plan) subscribe(deployment *unstructured.Unstructured) (err error) {
-	s := p.Subscription
-	if s == nil || s.Config == nil {
-		return nil
-	}
-	if p.Warnings, err = s.Apply(deployment); err != nil {
-		return err
-	}
-	if namespace := s.Object.GetNamespace(); namespace != "" && namespace != p.Namespace {
-		p.Warnings = append(p.Warnings, s.ErrorAt("metadata.namespace",
-			fmt.Sprintf("OLM would install into %s, but this install goes into %s; --namespace chooses", namespace, p.Namespace)))
-	}
-	deployment.SetAnnotations(with(deployment.GetAnnotations(), subscriptionAnnotation, s.String()))
-	return nil
-}
-
-// variable returns what the Subscription writes out for one of the operator's variables.
-func (p *Plan) variable(name string) (value string, set bool) {
-	if p.Subscription != nil && p.Subscription.Config != nil {
-		for _, variable := range p.Subscription.Config.Env {
-			if variable.Name == name {
-				value, set = variable.Value, true
-			}
-		}
-	}
-	return value, set
-}
-
-func (p *Plan) namespaceScoped() bool {
-	value, _ := p.variable("NAMESPACE_SCOPED_ARGO_ROLLOUTS")
-	return strings.EqualFold(value, "true")
-}
-
-// controllerImage returns the image that the operator will give the controller, if that is known.
-func (p *Plan) controllerImage(spec v1alpha1.RolloutManagerSpec) string {
-	if spec.Image != "" || spec.Version != "" {
-		return ""
-	}
-	for _, name := range []string{"ARGO_ROLLOUTS_IMAGE", install.ImageVariable} {
-		if value, set := p.variable(name); set {
-			return value
-		}
-	}
-	return p.Image
 }
 
 // Print writes the objects as YAML for kubectl.
