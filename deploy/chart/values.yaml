@@ -309,6 +309,9 @@ fullnameOverride: ""
 namespaceOverride: ""
 # More objects, each a mapping or a string. They are templates.
 extraObjects: []
+# Fails: the key is `controller.image`.
+# @type misplaced
+image:
 # For a parent chart's `condition`. Anywhere else, `false` fails.
 enabled: true
 

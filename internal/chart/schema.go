@@ -24,6 +24,8 @@ var (
 	optionalText = text.orNull()
 )
 
+const portPattern = `^([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5])$`
+
 var namedTypes = map[string]*schema{
 	"text":     text,
 	"textList": listOf(text),
@@ -32,7 +34,9 @@ var namedTypes = map[string]*schema{
 	"name":     {Type: []string{"string"}, Pattern: `^([a-z0-9]([-.a-z0-9]*[a-z0-9])?)?$`},
 	"count":    {Type: []string{"integer", "string"}, Minimum: new(0), Pattern: `^(0|[1-9][0-9]*)$`},
 	"budget":   {Type: []string{"integer", "string"}, Minimum: new(0), Pattern: `^(0|[1-9][0-9]*|([1-9]?[0-9]|100)%)?$`},
-	"port":     {Type: []string{"integer"}, Minimum: new(1), Maximum: new(65535)},
+	"port":     {Type: []string{"integer", "string"}, Minimum: new(1), Maximum: new(65535), Pattern: portPattern},
+	// A misplaced key passes the schema, so that a template can say where it belongs.
+	"misplaced": {Type: []string{"object", "string"}},
 	"env": listOf(&schema{
 		Type: []string{"object"}, Required: []string{"name"}, AdditionalProperties: false,
 		Properties: map[string]*schema{"name": {Type: []string{"string"}, Pattern: `^[^=]+$`}, "value": optionalText, "valueFrom": {Type: []string{"object"}}},
@@ -60,7 +64,7 @@ func (s schema) orNull() *schema {
 func schemaOf(values []value) *schema {
 	root := sectionSchema(values)
 	root.Dialect = "http://json-schema.org/draft-07/schema#"
-	// A parent chart shares its own global values with every subchart.
+	// A parent chart shares its own global values with every subchart. With no parent, an unknown one warns.
 	if global := root.Properties["global"]; global != nil {
 		global.AdditionalProperties = nil
 	}

@@ -8,6 +8,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 )
 
 func TestRefusals(t *testing.T) {
@@ -17,6 +18,15 @@ func TestRefusals(t *testing.T) {
 		"controller: {image: {repository: hub/argoproj/argo-rollouts}}":   {"Argo Rollouts' image", "make image IMAGE="},
 		"controller: {image: {repository: 'example.com/outrigger:1'}}":    {"controller.image.tag"},
 		"controller: {image: {registry: example.org}}":                    {"starts with a registry too"},
+		"controller: {image: {tag: 1.10}}":                                {"the number 1.1", "quotes"},
+		"controller: {image: {tag: 'sha256:abc'}}":                        {"Move it to controller.image.digest"},
+		"controller: {image: {digest: abc}}":                              {"@abc", "no node could pull"},
+		"controller: {image: {repository: 'https://example.com/a'}}":      {"no node could pull"},
+		"controller: {image: {repository: example.com/Team/a}}":           {"no node could pull"},
+		"image: {repository: example.com/a}":                              {"Set controller.image.repository"},
+		"image: 'example.com/a:1'":                                        {"Set controller.image.repository"},
+		"{fullnameOverride: a.b, controller: {kind: StatefulSet}}":        {`"a.b" has a dot`},
+		"controller: {containerPorts: {metrics: '65536'}}":                {"65536"},
 		"controller: {kind: DaemonSet, sharding: hash, replicaCount: -1}": {"kind", "StatefulSet", "sharding", "dynamic", "replicaCount"},
 		"controller: {sharding: static}":                                  {"controller.kind=StatefulSet or controller.sharding=dynamic"},
 		"controller: {replicaCount: 2, replicas: 3}":                      {"controller.replicaCount is 2, but its alias controller.replicas is 3"},
@@ -41,8 +51,8 @@ func TestRefusals(t *testing.T) {
 		"controller: {pdb: {maxUnavailable: 0}}":                  {"block every drain"},
 		"controller: {pdb: {minAvailable: 1, maxUnavailable: 1}}": {"has both"},
 
-		"{image: {}, controller: {podSecurityContext: {}, affinity: {nodeAfinity: {}}, logging: null}, dashboard: {ingres: {}}}": {
-			"image", "podSecurityContext", "nodeAfinity", "logging", "ingres",
+		"{replicas: 3, controller: {podSecurityContext: {}, affinity: {nodeAfinity: {}}, logging: null}, dashboard: {ingres: {}}}": {
+			"replicas", "podSecurityContext", "nodeAfinity", "logging", "ingres",
 		},
 	}, func(t *testing.T, values string, want []string) {
 		_, err := helm(t, values, "template", release, chartDir)
@@ -70,6 +80,10 @@ func TestWarnings(t *testing.T) {
 			"controller.awsTargetGroupBindingAPIVersion", "controller.awsVerifyTargetGroup", "controller.selfServiceNotification", "controller.pdb",
 		},
 		"providerRBAC: {enabled: false, additionalRules: [{}], providers: {smi: true}}": {"providerRBAC.providers.smi", "providerRBAC.additionalRules"},
+		"global: {imagePullSecrets: [a]}":                                               {"global.imagePullSecrets"},
+		"{serviceAccount: {create: false, name: a, annotations: {b: c}}, podLabels: {app.kubernetes.io/name: mine, app.kubernetes.io/instance: argo-rollouts}}": {
+			"serviceAccount.annotations", "podLabels cannot change app.kubernetes.io/name",
+		},
 		"{clusterInstall: false, controller: {extraArgs: [-n, shop], extraEnvVars: [{name: POD_NAMESPACE, value: locks}]}}": {
 			`The controller is pointed at the namespace "locks"`, `The controller is pointed at the namespace "shop"`,
 		},
@@ -83,6 +97,35 @@ func TestWarnings(t *testing.T) {
 		}
 		wantEqual(t, "the warnings' beginnings", want, got)
 	})
+}
+
+func TestAManagedClusterWarnsThatItHasNoController(t *testing.T) {
+	t.Parallel()
+	role := get[rbacv1.ClusterRole](t, render(t, "{managedCluster: {enabled: true}, controller: {clusterSecrets: true}}"), "ClusterRole/argo-rollouts-remote")
+	wantText(t, role.Annotations["outrigger.dev/warnings"], "installs no controller")
+}
+
+func TestImages(t *testing.T) {
+	each(t, map[string]string{
+		"{repository: outrigger, tag: 7}":                                     "outrigger:7",
+		"{repository: 'localhost:5000/a_b/c-d', tag: '1.10'}":                 "localhost:5000/a_b/c-d:1.10",
+		"{registry: '[::1]:5000', repository: a, tag: v1-RC_1}":               "[::1]:5000/a:v1-RC_1",
+		"{registry: example.com/mirror, repository: a, tag: 'v1@sha256:abc'}": "example.com/mirror/a:v1@sha256:abc",
+	}, func(t *testing.T, values, want string) {
+		wantEqual(t, "the image", want, render(t, "controller: {image: "+values+"}").container(t).Image)
+	})
+}
+
+func TestNumbersMayBeStrings(t *testing.T) {
+	t.Parallel()
+	const numbers = "controller.replicaCount=3,controller.containerPorts.metrics=9090,controller.containerPorts.healthz=65535,controller.metrics.service.port=80," +
+		"controller.pdb.minAvailable=1,controller.logging.kloglevel=2,controller.terminationGracePeriodSeconds=40,global.revisionHistoryLimit=2,controller.image.tag=7"
+	with := func(flag string) string {
+		output, err := helm(t, "controller: {kind: StatefulSet, metrics: {enabled: true}}", "template", release, chartDir, flag, numbers)
+		must(t, err)
+		return output
+	}
+	wantEqual(t, "the manifest", with("--set"), with("--set-string"))
 }
 
 func TestEveryValueReachesItsObjectUnchanged(t *testing.T) {
@@ -162,7 +205,12 @@ func TestNames(t *testing.T) {
 	}, func(t *testing.T, name string, want []string) {
 		output, err := helm(t, "controller: {kind: StatefulSet, metrics: {enabled: true}}", "template", name, chartDir)
 		must(t, err)
-		wantText(t, strings.Join(split(t, output).keys(), " "), want...)
+		objects := split(t, output)
+		for _, key := range want {
+			if objects[key] == nil {
+				t.Errorf("%s is not among %q", key, objects.keys())
+			}
+		}
 	})
 }
 
@@ -178,6 +226,7 @@ func TestAsASubchart(t *testing.T) {
 	must(t, err)
 	workload := split(t, output).deployment(t)
 	wantEqual(t, "the replicas", 3, *workload.Spec.Replicas)
+	wantEqual(t, "the warnings", "", workload.Annotations["outrigger.dev/warnings"])
 	wantEqual(t, "the global label", "base", workload.Labels["tier"])
 	if affinity := workload.Spec.Template.Spec.Affinity; affinity == nil || affinity.PodAntiAffinity == nil {
 		t.Errorf("the default affinity is lost: %v", affinity)

@@ -10,6 +10,12 @@ keepCRDs=false has no effect: deleting the CRDs would delete every Rollout and i
 {{- if and $values.crdAnnotations (not $values.installCRDs) }}
 crdAnnotations has no effect without installCRDs.
 {{- end }}
+{{- /* Not a fault, since some installers add global values to every release. A parent chart's are for its other subcharts. */}}
+{{- if .Chart.IsRoot }}
+{{- range $key, $_ := omit $values.global "deploymentLabels" "deploymentAnnotations" "revisionHistoryLimit" "dnsConfig" }}
+global.{{ $key }} has no effect: it is not a value of this chart.
+{{- end }}
+{{- end }}
 {{- if $values.kubeVersionOverride }}
 kubeVersionOverride has no effect: the chart renders the same for every version.
 {{- end }}
@@ -54,7 +60,20 @@ providerRBAC.additionalRules has no effect without controller.createClusterRole.
 {{- end }}
 {{- end }}
 
-{{- if not $values.managedCluster.enabled }}
+{{- if $values.managedCluster.enabled }}
+{{- if or $controller.image.repository $controller.clusterSecrets }}
+managedCluster.enabled installs no controller, so the controller's values have no effect. It is for the managed cluster; the one that manages it needs controller.clusterSecrets alone.
+{{- end }}
+{{- else }}
+{{- if and $values.serviceAccount.annotations (not $values.serviceAccount.create) }}
+serviceAccount.annotations has no effect without serviceAccount.create.
+{{- end }}
+{{- $podLabels := include "outrigger.textMap" (list $values.podLabels $controller.podLabels) | fromYaml }}
+{{- range $key, $value := include "outrigger.selector" (dict "root" . "values" $controller) | fromYaml }}
+{{- if and (hasKey $podLabels $key) (ne (get $podLabels $key) $value) }}
+podLabels cannot change {{ $key }}, which is in the selector.
+{{- end }}
+{{- end }}
 {{- $replicas := include "outrigger.controller.replicas" . | int }}
 {{- $component := set (set (include "outrigger.controller.pod" . | fromJson) "root" .) "values" $controller }}
 {{- $budget := print (include "outrigger.text" $controller.pdb.minAvailable) (include "outrigger.text" $controller.pdb.maxUnavailable) }}

@@ -19,7 +19,9 @@ type: kubernetes.io/service-account-token
 {{- end }}
 
 {{- include "outrigger.grant" (dict "root" . "values" $values "name" (print $name "-leases") "subjects" $subjects "purposes" (list "leases")) }}
-{{- include "outrigger.grant" (dict "root" . "values" $values "name" $name "subjects" $subjects "clusterScoped" true
+{{- $warnings := dict }}
+{{- with include "outrigger.warnings" . | trim }}{{ $_ := set $warnings "outrigger.dev/warnings" . }}{{ end }}
+{{- include "outrigger.grant" (dict "root" . "values" $values "name" $name "subjects" $subjects "clusterScoped" true "annotations" (list $warnings)
   "purposes" (ternary (list "core" "router" "leaseReader") (list "leaseReader") (empty $managed.namespaces))) }}
 {{- range $managed.namespaces | default list | uniq }}
 {{- include "outrigger.grant" (dict "root" $ "values" $values "name" $name "subjects" $subjects "namespace" (include "outrigger.text" .)

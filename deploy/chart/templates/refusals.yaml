@@ -3,6 +3,9 @@
 {{- if not .Values.enabled }}
   {{- $faults = append $faults "enabled is false, but only a parent chart's condition can act on that. To stop the controller, set controller.replicaCount=0." }}
 {{- end }}
+{{- if .Values.image }}
+  {{- $faults = append $faults "image is not a value of this chart. Set controller.image.repository and controller.image.tag instead." }}
+{{- end }}
 {{- $managed := .Values.managedCluster }}
 {{- if $managed.enabled }}
   {{- if not (or $managed.createToken $managed.subjects) }}
@@ -12,7 +15,7 @@
   {{- if or $managed.namespaces $managed.subjects }}
     {{- $faults = append $faults "managedCluster.namespaces and managedCluster.subjects need managedCluster.enabled=true, in a release in the managed cluster." }}
   {{- end }}
-  {{- range list "image" "replicas" "env" "args" "budget" "access" }}
+  {{- range list "image" "replicas" "env" "args" "budget" "access" "names" }}
     {{- range include (print "outrigger.controller.faults." .) $ | splitList "\n" }}{{ $faults = append $faults (trim .) }}{{ end }}
   {{- end }}
 {{- end }}

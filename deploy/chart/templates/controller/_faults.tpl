@@ -11,6 +11,17 @@ controller.image.repository is Argo Rollouts' image, which cannot run under this
 controller.image.repository has a tag or a digest. Move it to controller.image.tag or controller.image.digest.
 {{- else if and $image.registry (regexMatch "^[^/]*[.:][^/]*/" $image.repository) }}
 controller.image.registry is set, and controller.image.repository starts with a registry too. Remove one.
+{{- else if and (kindIs "float64" $image.tag) (contains "." (toJson $image.tag)) }}
+controller.image.tag was read as the number {{ toJson $image.tag }}, which drops any zeros at its end. Put it in quotes.
+{{- else if hasPrefix "sha256:" (include "outrigger.text" $image.tag) }}
+controller.image.tag is a digest. Move it to controller.image.digest.
+{{- else }}
+{{- $reference := include "outrigger.controller.image" . }}
+{{- $host := `([-.\w]+|\[[:0-9a-fA-F]+\])(:[0-9]+)?` }}
+{{- $part := `[a-z0-9]([-._a-z0-9]*[a-z0-9])?` }}
+{{- if not (regexMatch (printf `^(%s/)?%s(/%s)*:\w[-.\w]*(@[a-z0-9]+:[0-9a-f]+)?$` $host $part $part) $reference) }}
+controller.image comes to {{ quote $reference }}, which no node could pull. The form is registry/repository:tag@sha256:digest, with no scheme and a repository in lower case.
+{{- end }}
 {{- end }}
 {{- end }}
 
@@ -106,5 +117,13 @@ controller.pdb would let none of the {{ $replicas }} replicas be evicted, and so
 {{- define "outrigger.controller.faults.access" }}
 {{- if not (or .Values.serviceAccount.create .Values.serviceAccount.name) }}
 serviceAccount.create is false, so serviceAccount.name must name the account that gets the controller's rights.
+{{- end }}
+{{- end }}
+
+{{- define "outrigger.controller.faults.names" }}
+{{- $controller := .Values.controller }}
+{{- $name := include "outrigger.fullname" . }}
+{{- if and (contains "." $name) (or (eq $controller.kind "StatefulSet") $controller.metrics.enabled $controller.metrics.serviceMonitor.enabled) }}
+The full name {{ quote $name }} has a dot, which a Service's name cannot. Set fullnameOverride.
 {{- end }}
 {{- end }}

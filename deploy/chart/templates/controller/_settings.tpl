@@ -50,7 +50,7 @@
 {{- $replicas := include "outrigger.controller.replicas" . -}}
 {{- $ports := list -}}
 {{- range $name, $port := .Values.controller.containerPorts -}}
-  {{- $ports = append $ports (dict "name" $name "containerPort" $port "protocol" "TCP") -}}
+  {{- $ports = append $ports (dict "name" $name "containerPort" (int $port) "protocol" "TCP") -}}
 {{- end -}}
 {{- $env := list -}}
 {{- if include "outrigger.controller.sharded" . }}{{ $env = list (dict "name" "OUTRIGGER_CONTROLLER_REPLICAS" "value" $replicas) }}{{ end -}}
