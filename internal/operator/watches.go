@@ -102,14 +102,30 @@ func (w *watches) informer(kind string, resource schema.GroupVersionResource, fi
 	_, _ = informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
 		AddFunc:    func(any) { w.notify() },
 		DeleteFunc: func(any) { w.notify() },
-		UpdateFunc: func(_, object any) {
-			// Our own Lease is renewed every few seconds, which is no news.
-			if lease, ok := object.(*coordinationv1.Lease); !ok || lease.Name != install.OperatorName || lease.Namespace != w.Namespace {
+		UpdateFunc: func(old, object any) {
+			if isNews(old, object, w.Namespace) {
 				w.notify()
 			}
 		},
 	})
 	return informer
+}
+
+// isNews is false of the updates that the operator in this namespace causes over and over.
+func isNews(old, object any, namespace string) bool {
+	switch object := object.(type) {
+	case *coordinationv1.Lease:
+		return object.Name != install.OperatorName || object.Namespace != namespace
+	case *unstructured.Unstructured:
+		if object.GetKind() != "RolloutManager" {
+			return true
+		}
+		// An error's text can differ each time, and reporting it must not cut short the wait for the retry.
+		before, beforeErr := decodeManager(old.(*unstructured.Unstructured))
+		after, afterErr := decodeManager(object)
+		return beforeErr != nil || afterErr != nil || before.UID != after.UID || before.Generation != after.Generation || !before.IsRetrying() || !after.IsRetrying()
+	}
+	return true
 }
 
 // decode gives Kubernetes' own kinds their Go types. Custom resources stay unstructured, so that one

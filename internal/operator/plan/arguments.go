@@ -13,8 +13,6 @@ import (
 type commandLine struct {
 	args                    []string
 	healthPort, metricsPort int32
-	// unelected is set if nothing keeps two pods apart.
-	unelected bool
 	// extras are the names of the flags in spec.extraCommandArgs.
 	extras []string
 }
@@ -72,11 +70,18 @@ func commandLineOf(spec v1alpha1.RolloutManagerSpec) (commandLine, *finding) {
 			}
 			*port = int32(number)
 		}
-		if extra.name == "leader-elect" {
-			elected, err := strconv.ParseBool(extra.value)
-			line.unelected = err == nil && !elected
-		}
 		line.args, line.extras = append(line.args, extra.words...), append(line.extras, extra.name)
 	}
 	return line, nil
+}
+
+// turnsElectionOff reports whether nothing keeps a pod with these arguments from working beside another.
+func turnsElectionOff(args []string) (off bool) {
+	for _, f := range parseFlags(args) {
+		if f.name == "leader-elect" {
+			elected, err := strconv.ParseBool(f.value)
+			off = err == nil && !elected
+		}
+	}
+	return off
 }

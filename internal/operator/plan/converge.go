@@ -88,10 +88,15 @@ func (s *site) mayAdopt(old, want install.Object) bool {
 		return value != "" && (value == want.GetLabels()[key] || value == s.additional().Labels[key])
 	}
 	_, fromHelm := old.GetAnnotations()["meta.helm.sh/release-name"]
-	_, fromKubectl := old.GetAnnotations()[corev1.LastAppliedConfigAnnotation]
 	// Argo Rollouts' manifests and chart share the operator's component labels, except for this one.
 	onlyOperators := want.GetLabels()[install.ComponentLabel] == install.ControllerName
-	return has(install.PartOfLabel) && has(install.ComponentLabel) && !fromHelm && (onlyOperators || !fromKubectl)
+	return has(install.PartOfLabel) && has(install.ComponentLabel) && !fromHelm && (onlyOperators || !isApplied(old))
+}
+
+// isApplied reports an object that kubectl, Argo CD or Flux applied from a manifest.
+func isApplied(object install.Object) bool {
+	annotations := object.GetAnnotations()
+	return annotations[corev1.LastAppliedConfigAnnotation]+annotations["argocd.argoproj.io/tracking-id"]+object.GetLabels()["kustomize.toolkit.fluxcd.io/name"] != ""
 }
 
 // stamp gives an object our labels, annotations and owner, and keeps those of others.

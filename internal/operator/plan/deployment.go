@@ -2,13 +2,14 @@ package plan
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -24,6 +25,8 @@ const (
 	revisionAnnotation = "deployment.kubernetes.io/revision"
 	// requeuedAnnotation, on the Deployment, is the stage of an update at which pods were last requeued.
 	requeuedAnnotation = v1alpha1.KeyPrefix + "requeued"
+	// specAnnotation, on the Deployment, is a hash of the spec that was last written.
+	specAnnotation = v1alpha1.KeyPrefix + "spec"
 )
 
 func (s *site) deployment(image string, line commandLine, pluginHash string, pods []*corev1.Pod) *appsv1.Deployment {
@@ -41,9 +44,6 @@ func (s *site) deployment(image string, line commandLine, pluginHash string, pod
 
 	observed := s.snapshot.deployment(s.manager.Namespace)
 	if observed != nil {
-		if at, restarted := observed.Spec.Template.Annotations[restartAnnotation]; restarted {
-			template.Annotations[restartAnnotation] = at
-		}
 		// Argo Rollouts' operator puts the additional labels in the selector, which cannot be edited.
 		if selector := observed.Spec.Selector; selector.MatchLabels[install.NameLabel] == install.ControllerName && selects(selector, template.Labels) {
 			deployment.Spec.Selector = selector.DeepCopy()
@@ -63,15 +63,38 @@ func (s *site) deployment(image string, line commandLine, pluginHash string, pod
 	pod.Affinity = install.OverrideAffinity(pod.Affinity, spec.Affinity)
 	fillDefaults(pod)
 
-	if line.unelected {
+	deployment.Annotations = map[string]string{specAnnotation: specHash(deployment)}
+
+	if observed != nil {
+		// The Deployment has the additional annotations too, so a difference there is a new value in the spec.
+		at, restarted := observed.Spec.Template.Annotations[restartAnnotation]
+		if given := s.additional().Annotations[restartAnnotation]; restarted && (given == "" || given == observed.Annotations[restartAnnotation]) {
+			template.Annotations[restartAnnotation] = at
+		}
+	}
+	if turnsElectionOff(line.args) || slices.ContainsFunc(pods, isUnelected) {
 		deployment.Spec.Strategy = appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType}
-	} else if observed != nil && equality.Semantic.DeepEqual(observed.Spec.Template, *template) {
+	} else if isCurrent(observed, deployment) {
 		if ready, stuck := isDeadlocked(pods); stuck {
 			// Let exactly one more old pod go: with 2 replicas and 1 ready, that takes maxUnavailable 2.
 			deployment.Spec.Strategy.RollingUpdate.MaxUnavailable = new(intstr.FromInt32(max(1, replicas-ready+1)))
 		}
 	}
 	return deployment
+}
+
+func specHash(deployment *appsv1.Deployment) string {
+	text, _ := json.Marshal(deployment.Spec) // The type has nothing that can fail.
+	sum := sha256.Sum256(text)
+	return fmt.Sprintf("%x", sum[:8])
+}
+
+// isCurrent reports whether the wanted spec has been written. What is stored differs from it for good where an
+// admission webhook rewrites the image or the resources.
+func isCurrent(observed, want *appsv1.Deployment) bool {
+	return observed != nil && observed.Annotations[specAnnotation] == want.Annotations[specAnnotation] &&
+		// After a hand-back, Argo Rollouts' operator leaves the hash on a Deployment whose pods are its own.
+		observed.Spec.Template.Annotations[pluginsAnnotation] != ""
 }
 
 // requeue evicts the pods that the scheduler has overlooked, so that new ones are tried at once. It does so once
@@ -83,7 +106,7 @@ func (s *site) requeue(deployment, observed *appsv1.Deployment, pods []*corev1.P
 	}
 	stage := fmt.Sprintf("%s/%d", observed.Annotations[revisionAnnotation], repelling)
 	if observed.Annotations[requeuedAnnotation] != stage {
-		deployment.Annotations = map[string]string{requeuedAnnotation: stage}
+		deployment.Annotations[requeuedAnnotation] = stage
 		for _, pod := range waiting {
 			s.changes = append(s.changes, Change{Old: pod})
 		}

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/install"
 )
 
 const (
@@ -96,6 +97,10 @@ func TestImage(t *testing.T) {
 		{`{image: mine/o, version: "sha256:bb"}`, "", "mine/o@sha256:bb"},
 		{`{version: v1.7.2}`, "", reasonPinned},
 		{`{version: "sha256:bb"}`, "", reasonPinned},
+		{`{image: mirror/argo-rollouts, version: v1.7.2}`, "", reasonPinned},
+		{`{image: "mirror/argo-rollouts:v1.7.2"}`, "", reasonPinned},
+		{`{}`, "mirror/argo-rollouts:v1.9.1", reasonPinned},
+		{`{image: mirror/argo-rollouts, version: 0.2.0}`, "", "mirror/argo-rollouts:0.2.0"},
 		{`{image: mirror/argoproj/argo-rollouts}`, "", reasonPinned},
 		{`{}`, "mirror/argoproj/argo-rollouts:v1.9.1", reasonPinned},
 	} {
@@ -165,9 +170,11 @@ nodePlacement: {nodeSelector: {disk: ssd}, tolerations: [{key: a}]}, controllerR
 // pod takes a revision, then a node with an optional state, or else the scheduler's verdict.
 func pod(revision, state string) *corev1.Pod {
 	p := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{
-		Namespace: "home", Name: revision, Labels: map[string]string{"pod-template-hash": revision}, Annotations: map[string]string{pluginsAnnotation: "x"},
+		Namespace: "home", Name: revision, Annotations: map[string]string{pluginsAnnotation: "x"},
+		Labels:          map[string]string{"pod-template-hash": revision, install.NameLabel: install.ControllerName},
 		OwnerReferences: []metav1.OwnerReference{{Kind: "ReplicaSet", Name: "argo-rollouts-" + revision, Controller: new(true)}},
 	}}
+	p.Spec.Affinity = &corev1.Affinity{PodAntiAffinity: install.HardAntiAffinity(install.ControllerSelector())}
 	if !strings.HasPrefix(state, "node-") {
 		p.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: corev1.PodReasonUnschedulable, Message: state}}
 		return p
@@ -187,6 +194,10 @@ func TestPodsWithoutANode(t *testing.T) {
 		twoFull   = "0/2 nodes are available: 2 node(s) didn't match pod anti-affinity rules."
 		repelling = "0/1 nodes are available: 1 node(s) didn't satisfy existing pods anti-affinity rules."
 	)
+	avoidsDatabases := func(p *corev1.Pod) *corev1.Pod {
+		p.Spec.Affinity.PodAntiAffinity = install.HardAntiAffinity(map[string]string{"app": "db"})
+		return p
+	}
 	for _, c := range []struct {
 		name                  string
 		replicas, unavailable int32
@@ -200,6 +211,9 @@ func TestPodsWithoutANode(t *testing.T) {
 		{"the new pod has yet to start", 3, 1, "AntiAffinity", []*corev1.Pod{pod("a", "node-1"), pod("b", "node-2 starting"), pod("b", twoFull)}},
 		{"an old pod is leaving", 2, 1, "", []*corev1.Pod{pod("a", "node-1"), pod("a", "node-2 leaving"), pod("b", twoFull)}},
 		{"it has left, and the verdict is stale", 2, 1, "AntiAffinity", []*corev1.Pod{pod("a", "node-1"), pod("b", twoFull)}},
+		{"it has left, and the verdict is that its node is full", 2, 1, "AntiAffinity", []*corev1.Pod{pod("a", "node-1"), pod("b", "1 Insufficient cpu, "+oneFull)}},
+		{"the new pod avoids another workload", 1, 0, "AntiAffinity", []*corev1.Pod{pod("a", "node-1"), avoidsDatabases(pod("b", oneFull))}},
+		{"another workload repels the new pod", 1, 0, "AntiAffinity", []*corev1.Pod{avoidsDatabases(pod("a", "node-1")), pod("b", repelling)}},
 		{"no room", 1, 0, "Resources", []*corev1.Pod{pod("a", "node-1"), pod("b", "1 Insufficient cpu, 1 node(s) had untolerated taint(s).")}},
 		{"taints", 1, 0, "Taints", []*corev1.Pod{pod("a", "1 node(s) had untolerated taint(s).")}},
 		{"cordoned", 1, 0, "NoNode", []*corev1.Pod{pod("a", "1 node(s) were unschedulable.")}},
@@ -218,7 +232,6 @@ func TestOverlookedPodsAreRequeuedOnce(t *testing.T) {
 	w := newWorld(t)
 	w.run("{}")
 	old, waiting := pod("a", "node-1 leaving"), pod("b", "1 node(s) didn't satisfy existing pods anti-affinity rules.")
-	old.Spec.Affinity = parse[*corev1.Affinity](t, "{"+defaultApart+"}")
 	for _, step := range []struct {
 		name      string
 		pods      []*corev1.Pod
@@ -238,5 +251,52 @@ func TestOverlookedPodsAreRequeuedOnce(t *testing.T) {
 		if evictions != step.evictions {
 			t.Errorf("%s: %d evictions", step.name, evictions)
 		}
+	}
+}
+
+func TestAnUnelectedPodStopsBeforeAnElectedOneStarts(t *testing.T) {
+	w := newWorld(t)
+	_, deployment := w.run("{extraCommandArgs: [--leader-elect=false]}")
+	w.Pods = []*corev1.Pod{pod("a", "node-1")}
+	w.Pods[0].Spec.Containers = deployment.Spec.Template.Spec.Containers
+	for _, want := range []string{"Recreate", "RollingUpdate"} {
+		if _, deployment := w.run("{ha: {enabled: true}}"); string(deployment.Spec.Strategy.Type) != want {
+			t.Errorf("with %d unelected pods, the strategy is %s", len(w.Pods), deployment.Spec.Strategy.Type)
+		}
+		w.Pods = nil
+	}
+}
+
+func TestARestartByTheSpecOrByKubectl(t *testing.T) {
+	w := newWorld(t)
+	const spec = "{additionalMetadata: {annotations: {" + restartAnnotation + ": %s}}}"
+	w.run(fmt.Sprintf(spec, "monday"))
+	if _, deployment := w.run(fmt.Sprintf(spec, "tuesday")); deployment.Spec.Template.Annotations[restartAnnotation] != "tuesday" {
+		t.Errorf("the pods have %v", deployment.Spec.Template.Annotations)
+	}
+	w.deployment("home").Spec.Template.Annotations[restartAnnotation] = "wednesday"
+	if written := w.settle(); len(written) > 0 {
+		t.Errorf("kubectl's restart caused a write to %s", written[0].Key())
+	}
+}
+
+func TestADeploymentThatAWebhookRewritesBecomesAvailable(t *testing.T) {
+	w := newWorld(t)
+	_, deployment := w.run("{}")
+	deployment.Spec.Template.Spec.Containers[0].Image = "mirror/" + ownImage
+	deployment.Status.Replicas, deployment.Status.UpdatedReplicas, deployment.Status.ReadyReplicas = 1, 1, 1
+	for _, step := range []struct {
+		spec string
+		want v1alpha1.ManagerPhase
+	}{{"{}", v1alpha1.ManagerAvailable}, {"{version: 0.2.0}", v1alpha1.ManagerPending}} {
+		w.put("home", "main", step.spec)
+		if got := w.decide().Outcomes[0].Status(nil, epoch).Phase; got != step.want {
+			t.Errorf("%s is %s, want %s", step.spec, got, step.want)
+		}
+	}
+	w.put("home", "main", "{}")
+	deployment.Spec.Template.Annotations = nil
+	if got := w.decide().Outcomes[0].Status(nil, epoch).Phase; got != v1alpha1.ManagerPending {
+		t.Errorf("with Argo Rollouts' pods after a hand-back, the phase is %s", got)
 	}
 }

@@ -12,6 +12,8 @@ import (
 var (
 	// upstreamRepository matches Argo Rollouts' images and Red Hat's, also in a mirror.
 	upstreamRepository = regexp.MustCompile(`(^|/)(argoproj/argo-rollouts|argo-rollouts-rhel\d+)$`)
+	// mirroredRelease matches a release of Argo Rollouts in a mirror that has dropped the organisation.
+	mirroredRelease = regexp.MustCompile(`(^|/)argo-rollouts:v\d+\.\d+`)
 	// upstreamTag matches the tags of Argo Rollouts' releases. Ours have no v.
 	upstreamTag = regexp.MustCompile(`^v\d+\.\d+`)
 )
@@ -30,6 +32,9 @@ func resolveImage(spec v1alpha1.RolloutManagerSpec, fallback string) (string, *f
 		return "", found(reasonPinned, "spec.image %s is Argo Rollouts, so nothing is changed: remove it and spec.version to run Outrigger", repository)
 	case upstreamRepository.MatchString(repository):
 		return "", found(reasonPinned, "The operator's %s names Argo Rollouts, so nothing is changed: remove that variable to run Outrigger", imageVariable)
+	case mirroredRelease.MatchString(repository + ":" + cmp.Or(spec.Version, tag)):
+		return "", found(reasonPinned, "%s:%s is taken for a release of Argo Rollouts, so nothing is changed: "+
+			"remove it from spec.image and spec.version, or from the operator's %s, to run Outrigger", repository, cmp.Or(spec.Version, tag), imageVariable)
 	case repository == "":
 		return "", found(reasonInvalidSpec, "There is no image to run: set spec.image, or the operator's %s", imageVariable)
 	case isDigest:

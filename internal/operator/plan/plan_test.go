@@ -47,7 +47,10 @@ func TestSomeoneElsesObjects(t *testing.T) {
 	helms := install.AggregateRoles()[0]
 	helms.Annotations = map[string]string{"meta.helm.sh/release-name": "x"}
 	config := &corev1.ConfigMap{TypeMeta: metav1.TypeMeta{Kind: "ConfigMap"}, ObjectMeta: install.Meta("home", install.ConfigMapName, nil), Data: map[string]string{routerPluginsKey: "mine"}}
-	theirs := []install.Object{secret, helms, config}
+	argoCDs, fluxs := install.AggregateRoles()[1], install.AggregateRoles()[2]
+	argoCDs.Annotations = map[string]string{"argocd.argoproj.io/tracking-id": "x"}
+	fluxs.Labels["kustomize.toolkit.fluxcd.io/name"] = "x"
+	theirs := []install.Object{secret, helms, argoCDs, fluxs, config}
 	for _, object := range theirs {
 		w.Objects[KeyOf(object)] = object
 	}
@@ -93,7 +96,8 @@ func TestAdditionalMetadataComesAndGoes(t *testing.T) {
 		labels["foreign"] = "kept"
 		object.SetLabels(labels)
 	}
-	w.run("{}")
+	_, deployment := w.run("{}")
+	delete(deployment.Annotations, specAnnotation)
 	for key, object := range w.Objects {
 		if labels := object.GetLabels(); labels["team"] != "" || labels["foreign"] != "kept" || labels[install.NameLabel] == "" || len(object.GetAnnotations()) != 1 {
 			t.Errorf("%s has %v and %v", key, labels, object.GetAnnotations())
@@ -157,6 +161,23 @@ func TestARunningControllerKeepsItsPlace(t *testing.T) {
 	w.settle()
 	if subject := w.Objects[Key{"ClusterRoleBinding", "", "argo-rollouts"}].(*rbacv1.ClusterRoleBinding).Subjects[0]; subject.Namespace != "elsewhere" {
 		t.Errorf("with the first deleted, the ClusterRole is bound to %+v", subject)
+	}
+}
+
+func TestDriftGivesNoSeatAway(t *testing.T) {
+	for _, namespace := range []string{"home", "elsewhere"} {
+		for _, deleted := range []Key{{"Deployment", "home", "argo-rollouts"}, {"ClusterRoleBinding", "", "argo-rollouts"}} {
+			w := newWorld(t)
+			w.env[allowListVariable] = "home,elsewhere"
+			w.put(namespace, "older", "{namespaceScoped: true}")
+			running, _ := w.run("{}")
+			older := w.put(namespace, "older", "{}")
+			delete(w.Objects, deleted)
+			w.settle()
+			if a, b := reasonOf(running, v1alpha1.ManagerReconciled), reasonOf(older, v1alpha1.ManagerReconciled); a != reasonSuccess || b != reasonSecondInCluster {
+				t.Errorf("without %s, the running one has %s, and the one in %s has %s", deleted, a, namespace, b)
+			}
+		}
 	}
 }
 

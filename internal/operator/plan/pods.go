@@ -20,6 +20,9 @@ var repelled = regexp.MustCompile(`(\d+) node\(s\) didn't [a-z ]+ anti-affinity 
 // repelledByOthers matches the second of those counts alone.
 var repelledByOthers = regexp.MustCompile(`(\d+) node\(s\) didn't satisfy existing pods anti-affinity rules`)
 
+// full matches the scheduler's words for a node without room.
+var full = regexp.MustCompile(`Insufficient|Too many pods`)
+
 // podsIn returns the pods of the Deployment argo-rollouts that have not ended, by name.
 func podsIn(snapshot Snapshot, namespace string) (pods []*corev1.Pod) {
 	for _, pod := range snapshot.Pods {
@@ -42,6 +45,12 @@ func HasEnded(pod *corev1.Pod) bool {
 func revisionOf(pod *corev1.Pod) string { return pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey] }
 
 func isUpstreams(pod *corev1.Pod) bool { return pod.Annotations[pluginsAnnotation] == "" }
+
+func isUnelected(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Spec.Containers, func(container corev1.Container) bool {
+		return container.Name == install.ControllerName && turnsElectionOff(container.Args)
+	})
+}
 
 func isLeaving(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil }
 
@@ -91,8 +100,31 @@ func isDeadlocked(pods []*corev1.Pod) (ready int32, stuck bool) {
 	return ready, slices.ContainsFunc(pods, func(pod *corev1.Pod) bool {
 		// A verdict that counts more nodes than the pods now have is from before one of them left.
 		nodes := repelledFrom(pod)
-		return nodes > 0 && nodes <= len(occupied) && (len(revisions) > 1 || !revisions[revisionOf(pod)])
+		return nodes > 0 && nodes <= len(occupied) && (len(revisions) > 1 || !revisions[revisionOf(pod)]) && waitsForOneOf(pods, pod)
 	})
+}
+
+// waitsForOneOf reports whether it would help a pod if another of these left. The scheduler uses the same words
+// for any workload's anti-affinity, and giving up a working controller for that would leave none.
+func waitsForOneOf(pods []*corev1.Pod, waiting *corev1.Pod) bool {
+	return slices.ContainsFunc(pods, func(placed *corev1.Pod) bool {
+		switch {
+		case placed.Spec.NodeName == "":
+			return false
+		case nodesRuledOut(waiting, repelledByOthers) > 0:
+			return repels(placed, waiting)
+		}
+		// A node without room may be the one that an old pod has just left.
+		return repels(waiting, placed) && !full.MatchString(verdictOn(waiting))
+	})
+}
+
+func repels(pod, other *corev1.Pod) bool {
+	affinity := pod.Spec.Affinity
+	return affinity != nil && affinity.PodAntiAffinity != nil &&
+		slices.ContainsFunc(affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution, func(term corev1.PodAffinityTerm) bool {
+			return selects(term.LabelSelector, other.Labels)
+		})
 }
 
 // overlooked returns the pods without a node, if one waits for a repelling pod that has gone, and the number of
@@ -121,7 +153,7 @@ var fixes = []struct {
 	{repelled, "AntiAffinity", "Anti-affinity keeps it off every node that it could use: add a node, lower spec.ha.replicas, " +
 		"or let the replicas share one with spec.affinity.podAntiAffinity: {}"},
 	{regexp.MustCompile(`pod affinity`), "PodAffinity", "Change spec.affinity.podAffinity, or start the pods that it asks for"},
-	{regexp.MustCompile(`Insufficient|Too many pods`), "Resources", "Make room on a node, or lower the requests in spec.controllerResources"},
+	{full, "Resources", "Make room on a node, or lower the requests in spec.controllerResources"},
 	{regexp.MustCompile(`node affinity|NodeAffinity`), "NodeSelection", "Change spec.nodePlacement.nodeSelector or spec.affinity.nodeAffinity, " +
 		"add a node that matches, or tolerate the taints of one in spec.nodePlacement.tolerations"},
 	{regexp.MustCompile(`taint`), "Taints", "Tolerate a node's taints in spec.nodePlacement.tolerations"},

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,10 +23,13 @@ type seats struct {
 // is refused, so that a newcomer never takes a working controller's objects.
 func takeSeats(snapshot Snapshot, environment Environment, managers []Manager) seats {
 	s := seats{environment: environment, namespaces: map[string]*v1alpha1.RolloutManager{}}
+	bound := boundNamespaces(snapshot)
 	for _, m := range managers {
-		if deployment := snapshot.deployment(m.Namespace); deployment != nil && metav1.IsControlledBy(deployment, m) {
+		// A Deployment or a binding that has been deleted is drift to repair, and frees no seat.
+		held := cmp.Or(snapshot.Objects[Key{"Deployment", m.Namespace, install.ControllerName}], snapshot.Objects[Key{"ServiceAccount", m.Namespace, install.ControllerName}])
+		if held != nil && metav1.IsControlledBy(held, m) {
 			s.namespaces[m.Namespace] = m.RolloutManager
-			if s.cluster == nil && slices.Contains(boundNamespaces(snapshot), m.Namespace) {
+			if s.cluster == nil && (slices.Contains(bound, m.Namespace) || (bound == nil && !m.Spec.NamespaceScoped && s.refusal(m) == nil)) {
 				s.cluster = m.RolloutManager
 			}
 		}

@@ -54,9 +54,8 @@ func (s *site) decide() Outcome {
 	spent := s.grant(account, slices.ContainsFunc(pods, isUpstreams))
 	s.keep(s.configMap(plugins))
 	s.requeue(deployment, observed, pods)
-	before := len(s.changes)
+	outcome.settled = isCurrent(observed, deployment) && hasRolledOut(observed)
 	s.require(deployment)
-	outcome.settled = len(s.changes) == before && observed != nil && hasRolledOut(observed)
 
 	s.keepIf(replicas > 1, install.Budget(s.meta(install.ControllerName), install.ControllerSelector()))
 	s.keepIf(spec.NetworkPolicy == nil || spec.NetworkPolicy.Enabled == nil || *spec.NetworkPolicy.Enabled, s.networkPolicy(line))

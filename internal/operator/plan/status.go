@@ -89,7 +89,7 @@ func (o Outcome) Status(failure error, now time.Time) v1alpha1.RolloutManagerSta
 	switch {
 	case o.refusal != nil, failure != nil && !o.deployed:
 		status.Phase = v1alpha1.ManagerFailure
-	case o.settled:
+	case o.settled && failure == nil:
 		status.Phase = v1alpha1.ManagerAvailable
 	default:
 		status.Phase = v1alpha1.ManagerPending
@@ -106,4 +106,10 @@ func rank(condition metav1.Condition) int {
 		return 0
 	}
 	return 1
+}
+
+// IsRetrying reports whether the status says that a write failed.
+func (m Manager) IsRetrying() bool {
+	reconciled := meta.FindStatusCondition(m.Status.Conditions, v1alpha1.ManagerReconciled)
+	return reconciled != nil && reconciled.Reason == reasonError
 }
