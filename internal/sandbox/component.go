@@ -57,6 +57,8 @@ func startComponent(dir *workDir, name, path string, args []string) (*component,
 	cmd.ExtraFiles = []*os.File{dir.lifeline}
 	// The user's KUBECONFIG, ETCD_* and proxy settings must not reach the programs.
 	cmd.Env = []string{"HOME=" + dir.path, "TMPDIR=" + dir.path, "PATH=" + os.Getenv("PATH"), "KUBECONFIG=" + dir.file(kubeconfigFile)}
+	// The programs have small heaps and allocate fast, so at Go's default they spend much of their time collecting.
+	cmd.Env = append(cmd.Env, "GOGC=200")
 	// As variables, these are ignored by an etcd that lacks them; as flags they would stop it.
 	cmd.Env = append(cmd.Env, "ETCD_UNSAFE_NO_FSYNC=true")
 	if runtime.GOARCH != "amd64" {
