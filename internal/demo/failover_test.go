@@ -40,6 +40,7 @@ func (st *electedStage) Wait(ctx context.Context, d time.Duration) error {
 }
 
 func TestFailoverVerdict(t *testing.T) {
+	t.Parallel()
 	second := []string{"second"}
 	for name, test := range map[string]struct {
 		stage electedStage

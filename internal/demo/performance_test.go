@@ -38,6 +38,7 @@ func (st boastingStage) Observe(ctx context.Context, s *subject) (observation, e
 }
 
 func TestAFaultyControllerFailsTheDemo(t *testing.T) {
+	t.Parallel()
 	misled := func(name string, change func(*v1alpha1.RolloutSpec)) func(stage) stage {
 		return func(st stage) stage { return misledStage{st, name, change} }
 	}
@@ -129,6 +130,7 @@ func (st stuckStage) Observe(ctx context.Context, s *subject) (observation, erro
 }
 
 func TestAStuckRolloutLeavesTimeForTheOthers(t *testing.T) {
+	t.Parallel()
 	in, err := readInput([]string{"../../examples"}, nil)
 	if err != nil {
 		t.Fatal(err)

@@ -12,6 +12,7 @@ import (
 )
 
 func TestADrainWithNoBudgetFailsOnTheSandbox(t *testing.T) {
+	t.Parallel()
 	in, err := readInput([]string{"../../examples/routed-canary.yaml"}, nil)
 	if err != nil {
 		t.Fatal(err)

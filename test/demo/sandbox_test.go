@@ -47,11 +47,16 @@ func TestInstalledBinaryOnTheSandbox(t *testing.T) {
 		cmd := demo(t)
 		var stderr strings.Builder
 		cmd.Stderr = &stderr
-		output, err := cmd.Output()
-		if err != nil || stderr.Len() > 0 {
+		output := start(t, cmd)
+		output.readUntil("took the Lease")
+		if replicas := replicasOf(cmd.Process); len(replicas) != 1 {
+			t.Errorf("got the replicas %v, want one survivor of the fail-over", replicas)
+		}
+		text := output.readAll()
+		if err := cmd.Wait(); err != nil || stderr.Len() > 0 {
 			t.Errorf("got %v, with this on standard error:\n%s", err, &stderr)
 		}
-		expect(t, string(output), "Running on a real Kubernetes control plane", "step 6/6", "pods v2: 3 ready",
+		expect(t, text, "Running on a real Kubernetes control plane", "step 6/6", "pods v2: 3 ready",
 			`held +peak pod count: 3 `, `held +lowest availability: 2 `,
 			`(?s)kills it with SIGKILL.*controller: replica-. took the Lease.*step 5/6`,
 			`held +fail-over: (replica-a .* after replica-b|replica-b .* after replica-a) was killed, and the release went on`,
@@ -59,12 +64,12 @@ func TestInstalledBinaryOnTheSandbox(t *testing.T) {
 			`(?s)\(v2\): allowed.*\(v2\): refused.*\(v2\): allowed.*is drained`, "v2: 10% on 1 ready", `held +uncovered traffic: 0% `, "PASS")
 	})
 
-	t.Run("killed after the fail-over", func(t *testing.T) {
+	t.Run("killed in mid-act", func(t *testing.T) {
 		cmd := demo(t)
-		expect(t, startAndReadUntil(t, cmd, "took the Lease"), "took the Lease")
+		expect(t, start(t, cmd).readUntil("pods v1: "), "pods v1: ")
 		replicas := replicasOf(cmd.Process)
-		if len(replicas) != 1 {
-			t.Errorf("got the replicas %v, want one survivor", replicas)
+		if len(replicas) != 2 {
+			t.Errorf("got the replicas %v, want two", replicas)
 		}
 		if err := cmd.Process.Kill(); err != nil {
 			t.Fatal(err)
@@ -98,7 +103,7 @@ func TestInstalledBinaryOnTheSandbox(t *testing.T) {
 		defer manifests.Close()
 		var stderr strings.Builder
 		cmd.Stdin, cmd.Stderr = manifests, &stderr
-		output := startAndReadUntil(t, cmd, "Press Ctrl-C")
+		output := start(t, cmd).readUntil("Press Ctrl-C")
 		expect(t, output, "ServiceMonitor shop/web: left out, because the sandbox has no CRD", "spec.paused waits for a person",
 			"shop/web: the release finished\n +held +peak pod count: 3 .*\n +held +lowest availability: 2 ", "broken: the release did not finish")
 
@@ -142,7 +147,13 @@ func TestInstalledBinaryOnTheSandbox(t *testing.T) {
 	})
 }
 
-func startAndReadUntil(t *testing.T, cmd *exec.Cmd, marker string) string {
+// transcript is a running demo's standard output. Its methods return all that has been read so far.
+type transcript struct {
+	lines *bufio.Scanner
+	text  string
+}
+
+func start(t *testing.T, cmd *exec.Cmd) *transcript {
 	t.Helper()
 	stdout, err := cmd.StdoutPipe()
 	if err != nil {
@@ -151,11 +162,21 @@ func startAndReadUntil(t *testing.T, cmd *exec.Cmd, marker string) string {
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	var output strings.Builder
-	for lines := bufio.NewScanner(stdout); !strings.Contains(output.String(), marker) && lines.Scan(); {
-		output.WriteString(lines.Text() + "\n")
+	return &transcript{lines: bufio.NewScanner(stdout)}
+}
+
+func (s *transcript) readUntil(marker string) string {
+	for !strings.Contains(s.text, marker) && s.lines.Scan() {
+		s.text += s.lines.Text() + "\n"
 	}
-	return output.String()
+	return s.text
+}
+
+func (s *transcript) readAll() string {
+	for s.lines.Scan() {
+		s.text += s.lines.Text() + "\n"
+	}
+	return s.text
 }
 
 func expect(t *testing.T, output string, patterns ...string) {
