@@ -5,6 +5,7 @@ package shard
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -23,7 +24,14 @@ import (
 
 var shared sandboxtest.Shared
 
-func TestMain(m *testing.M) { os.Exit(shared.Run(m)) }
+func TestMain(m *testing.M) {
+	// The elections mostly wait for Leases, so they all run at once however few cores there are.
+	if err := flag.Set("test.parallel", "12"); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	os.Exit(shared.Run(m))
+}
 
 var quick = Timing{LeaseDuration: 2 * time.Second, RenewDeadline: 1500 * time.Millisecond, RetryPeriod: 300 * time.Millisecond}
 
@@ -184,6 +192,7 @@ func (e *election) awaitSteady(a, b *replica) {
 // The quick replica's Leases would run out before the slow one had heard of them: the anchor, without
 // which it cannot serve, and the shard that is given back to it.
 func TestOneSlowReplicaServesItsShard(t *testing.T) {
+	t.Parallel()
 	for slow := range 2 {
 		t.Run(fmt.Sprint("shard ", slow), func(t *testing.T) {
 			e := newElection(t)
@@ -267,6 +276,7 @@ func TestInstallsWithACommonNamespaceTakeTurns(t *testing.T) {
 }
 
 func TestAnchorIsEmptiedOnlyWithOneShard(t *testing.T) {
+	t.Parallel()
 	for count, emptied := range map[int]bool{1: true, 2: false} {
 		t.Run(fmt.Sprint(count), func(t *testing.T) {
 			e := newElection(t)
