@@ -37,6 +37,10 @@ const (
 	ExposureAnnotation = KeyPrefix + "exposure"
 )
 
+// CancelledAnnotation is "true" on an AnalysisRun or an Experiment whose spec.terminate the controller
+// set. Such a run is not evidence. Without it, spec.terminate is a person's command.
+const CancelledAnnotation = KeyPrefix + "cancelled"
+
 // Conditions of Outrigger's own. Each is present, and True, only while it has something to say.
 const (
 	// RolloutHeld says why a guarantee keeps the release from going on.
