@@ -5,11 +5,13 @@
 package clusters
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
+	"sync"
 	"testing"
 
 	"k8s.io/client-go/kubernetes"
@@ -19,7 +21,7 @@ import (
 )
 
 // parallelism replaces go test's default of one test for each core: these mostly wait for Leases.
-const parallelism = "3"
+const parallelism = "8"
 
 // planes are the controller's own cluster and the two managed ones.
 var planes []*sandboxtest.Cluster
@@ -39,12 +41,26 @@ func run(m *testing.M) (_ int, failure error) {
 	}
 	flag.Parse()
 
-	for range 3 {
-		plane, err := sandbox.Start(context.Background(), sandbox.Options{Nodes: 1})
-		if err != nil {
-			return 0, fmt.Errorf("these tests need real Kubernetes control planes: %w", err)
+	var (
+		started  [3]*sandbox.Cluster
+		faults   [3]error
+		starting sync.WaitGroup
+	)
+	for i := range started {
+		starting.Go(func() { started[i], faults[i] = sandbox.Start(context.Background(), sandbox.Options{Nodes: 1}) })
+	}
+	starting.Wait()
+	defer func() {
+		for _, plane := range started {
+			if plane != nil {
+				failure = errors.Join(failure, plane.Err(), plane.Stop())
+			}
 		}
-		defer func() { failure = errors.Join(failure, plane.Err(), plane.Stop()) }()
+	}()
+	if err := cmp.Or(faults[:]...); err != nil {
+		return 0, fmt.Errorf("these tests need real Kubernetes control planes: %w", err)
+	}
+	for _, plane := range started {
 		client, err := kubernetes.NewForConfig(plane.Config())
 		if err != nil {
 			return 0, err
