@@ -30,9 +30,15 @@ catalog: ## Build the OLM bundle and catalog for IMAGE into dist/olm; PUSH=true 
 	go run ./internal/olm/mkcatalog -image "$$IMAGE" -bundle "$$BUNDLE_IMAGE" -catalog "$$CATALOG_IMAGE" \
 		-base "$$OPM_IMAGE" -namespace "$$NAMESPACE" -push="$${PUSH:-false}"
 
-# One package at a time, because several start a real control plane.
+# A package may start a control plane if it is under test/, or if it or its tests import the sandbox.
+# Those run one at a time, after the others. Fewer garbage collections speed up compiler, linker and tests.
+test: export GOGC ?= 400
 test: ## Run all tests; pass flags for go test in TESTFLAGS
-	go test -p 1 -timeout 20m $(TESTFLAGS) ./...
+	@all=$$(go list -f '{{.ImportPath}} {{.Imports}} {{.TestImports}} {{.XTestImports}}' ./...) || exit; \
+	cluster="^$$(go list -m)/test/|/internal/sandbox(/sandboxtest)?[] ]"; \
+	run() { go test -vet=off -timeout 20m "$$@" $(TESTFLAGS); }; \
+	run $$(echo "$$all" | grep -Ev "$$cluster" | cut -d ' ' -f 1); others=$$?; \
+	run -p 1 $$(echo "$$all" | grep -E "$$cluster" | cut -d ' ' -f 1) && exit $$others
 
 bench-failover: ## Measure how soon every Rollout reacts again after a replica stops or dies
 	go test -run '^$$' -bench Failover -benchtime 5x -timeout 20m ./test/ha
