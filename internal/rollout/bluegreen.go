@@ -51,12 +51,19 @@ func previewUp(v *view, c *course) string {
 	return aim(v, *c).currentLacks(v)
 }
 
+// evidenceBefore comes after previewUp, so lost pods delay a run's start and its effect, but never end it.
 func evidenceBefore(v *view, c *course) string {
-	return c.unmeasured(v.blueGreen.PrePromotionAnalysis != nil && !c.pastPreview(v), "a full promotion", "pre-promotion analysis is")
+	if at := c.preSlot(v); at.config != nil && !c.pastPreview(v) {
+		return c.verdict(v, at)
+	}
+	return ""
 }
 
 func evidenceAfter(v *view, c *course) string {
-	return c.unmeasured(v.blueGreen.PostPromotionAnalysis != nil && !c.skipsSteps(v), "a full promotion", "post-promotion analysis is")
+	if at := c.postSlot(v); at.config != nil && !c.skipsSteps(v) {
+		return c.verdict(v, at)
+	}
+	return ""
 }
 
 // approval is the pause before the switch. controllerPause stays set when it ends, with no pause

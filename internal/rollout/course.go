@@ -23,7 +23,7 @@ type course struct {
 	former *revision
 	// cutover means that blue-green's active Service is to move to the current revision.
 	cutover bool
-	// stalled means that a timed pause is standing still, because the canary's traffic is withdrawn.
+	// stalled means that a timed pause or a gate is standing still, because the canary's traffic is withdrawn.
 	stalled bool
 
 	// fresh means that a release began in this decision, and retried that an aborted one began again.
@@ -34,8 +34,12 @@ type course struct {
 	timedOut bool
 	// abortCause is why the controller itself aborted.
 	abortCause string
-	// unsupportedHold means that the release waits for a person in place of a gate that cannot be run.
-	unsupportedHold bool
+	// atGate means that a gate holds the release for a reason that the status has to spell out.
+	atGate bool
+	// awaitsBackground means that the promotion cannot come before the background analysis has shown more.
+	awaitsBackground bool
+	// experiment is the current step's, once it exists. It is never a cancelled one.
+	experiment *v1alpha1.Experiment
 
 	events  []Event
 	waiting string
@@ -50,10 +54,13 @@ func steer(v *view) course {
 
 	c.takeSpec(v)
 	c.takeCommands(v)
+	c.takeVerdicts(v)
 	switch {
 	case c.promoted(v) || c.status.Abort:
-	case v.cramped != nil:
+	case v.cramped:
 		c.waiting = "a higher maxSurge"
+	case v.invalid != nil:
+		c.waiting = "a valid analysis"
 	case v.refused != "":
 		c.waiting, c.wakeAt = v.current.name()+" to be accepted", v.now.Add(refusalRetry)
 	case v.blueGreen != nil:
@@ -62,6 +69,7 @@ func steer(v *view) course {
 		c.walkSteps(v)
 	}
 	c.checkDeadline(v)
+	c.dismissRuns(v)
 
 	c.status.CurrentStepIndex = c.stepIndex(v)
 	return c
@@ -110,9 +118,8 @@ func (c *course) takeSpec(v *view) {
 		if s.PromoteFull = false; newTemplate {
 			s.Abort, s.AbortedAt = abortedEarly, nil
 		}
-		s.Canary.CurrentStepAnalysisRunStatus, s.Canary.CurrentBackgroundAnalysisRunStatus = nil, nil
-		s.Canary.CurrentExperiment, s.Canary.StepPluginStatuses = "", nil
-		s.BlueGreen.PrePromotionAnalysisRunStatus, s.BlueGreen.PostPromotionAnalysisRunStatus = nil, nil
+		c.forgetRuns(v)
+		s.Canary.StepPluginStatuses = nil
 		s.BlueGreen.ScaleUpPreviewCheckPoint = false
 	}
 	// New pods make a restart needless.
@@ -139,7 +146,9 @@ func (c *course) takeCommands(v *view) {
 	case c.stable == nil:
 		c.promote(v, v1alpha1.CompletionStatusPromoted, "Initial deploy")
 	default:
-		c.retried = s.AbortedAt != nil
+		if c.retried = s.AbortedAt != nil; c.retried {
+			c.forgetRuns(v)
+		}
 		s.Abort, s.AbortedAt = false, nil
 		if c.skipsSteps(v) {
 			if !s.PromoteFull && c.step < len(v.steps) {

@@ -35,7 +35,7 @@ func (c *course) checkDeadline(v *view) {
 }
 
 // deadline counts from stored times, so it survives a change of controller: the last progress, the end
-// of a drain, or the loss of the canary's traffic in a timed pause, which would otherwise never end.
+// of a drain, or the loss of the canary's traffic in a timed pause or at a gate, which would otherwise never end.
 // It adds the second that those may have lost, so that no release fails early.
 func (c *course) deadline(v *view, progress *v1alpha1.RolloutCondition) time.Time {
 	start := progress.LastUpdateTime.Time
@@ -63,19 +63,19 @@ func (c *course) deadlineSuspended(v *view) bool {
 	retaining := c.promoted(v) && slices.ContainsFunc(v.revisions, func(r *revision) bool {
 		return r != v.current && r.marked(v1alpha1.ScaleDownDeadlineAnnotation)
 	})
-	return (c.paused(v) && !c.stalled) || c.status.Abort || c.healthy(v) || c.unsupportedHold || retaining || v.cramped != nil
+	return ((c.paused(v) || c.measuring(v)) && !c.stalled) || c.status.Abort || c.healthy(v) || c.atGate || retaining || v.invalid != nil
 }
 
 // progressed reports whether anything has moved the right way since the stored status.
 func (c *course) progressed(v *view) bool {
 	before, after := &v.ro.Status, &c.status
 	// Time under an invalid spec is not the release's fault.
-	unhalted := wasHalted(before) && v.refused == "" && v.cramped == nil
+	unhalted := wasHalted(before) && v.refused == "" && v.invalid == nil
 	return c.fresh || unhalted || after.UpdatedReplicas != before.UpdatedReplicas ||
 		after.Replicas-after.UpdatedReplicas < before.Replicas-before.UpdatedReplicas ||
 		after.ReadyReplicas > before.ReadyReplicas || after.AvailableReplicas > before.AvailableReplicas ||
 		after.BlueGreen.ActiveSelector != before.BlueGreen.ActiveSelector || after.BlueGreen.PreviewSelector != before.BlueGreen.PreviewSelector ||
-		after.StableRS != before.StableRS || !ptr.Equal(c.stepIndex(v), before.CurrentStepIndex)
+		records(after) != records(before) || after.StableRS != before.StableRS || !ptr.Equal(c.stepIndex(v), before.CurrentStepIndex)
 }
 
 // healthy reports whether the release is over and every pod is up. Only blue-green may still keep old ones.

@@ -44,8 +44,8 @@ func decide(s Snapshot, now time.Time) Plan {
 		return Plan{Actions: []Action{countCollision(s.Rollout, v.current.name())}}
 	}
 
-	if v.cramped != nil && v.stable() == nil {
-		return halt(s, now, *v.cramped)
+	if v.invalid != nil && v.stable() == nil {
+		return halt(s, now, *v.invalid)
 	}
 	// Without the dry run that was refused, a template that may be an old one cannot be taken for new.
 	if v.refused != "" && (v.stable() == nil || v.resemblesARevision()) {
@@ -79,6 +79,7 @@ func isWeighty(plan Plan, ro *v1alpha1.Rollout) bool {
 		if before.StableRS != after.StableRS || before.CurrentPodHash != after.CurrentPodHash ||
 			!ptr.Equal(before.CurrentStepIndex, after.CurrentStepIndex) || before.Abort != after.Abort ||
 			!ptr.Equal(before.CollisionCount, after.CollisionCount) ||
+			records(before) != records(after) || before.Canary.CurrentExperiment != after.Canary.CurrentExperiment ||
 			(after.Phase == v1alpha1.RolloutPhaseDegraded && before.Phase != after.Phase) {
 			return true
 		}

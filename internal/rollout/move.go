@@ -86,7 +86,7 @@ func move(v *view, c course, t target) moves {
 	// the exposures. What is only housekeeping follows, so that its failure holds up no traffic, and
 	// evictions come last, since a refusal ends the plan.
 	m.actions = slices.Concat(numberRollout(v), switchServices(v, t), replicaSets, s.actions,
-		budgets, trimHistory(v, c), relabels[:min(len(relabels), maxPodWrites)], re.actions)
+		budgets, trimHistory(v, c), relabels[:min(len(relabels), maxPodWrites)], c.errands(v), re.actions)
 	return m
 }
 

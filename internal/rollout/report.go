@@ -56,7 +56,7 @@ func report(v *view, c course, m moves) statement {
 		kind v1alpha1.RolloutConditionType
 		want *condition
 	}{
-		{v1alpha1.InvalidSpec, v.cramped},
+		{v1alpha1.InvalidSpec, v.invalid},
 		{v1alpha1.RolloutHealthy, healthyCondition(v, c)},
 		{v1alpha1.RolloutPaused, pausedCondition(v, c)},
 		{v1alpha1.RolloutCompleted, &condition{v1alpha1.RolloutCompleted, statusOf(c.promoted(v)), "RolloutCompleted", "RolloutCompleted"}},
@@ -179,8 +179,8 @@ func phase(v *view, c course, progress *v1alpha1.RolloutCondition) (v1alpha1.Rol
 	s := &c.status
 	progressing := func(message string) (v1alpha1.RolloutPhase, string) { return v1alpha1.RolloutPhaseProgressing, message }
 	switch {
-	case v.cramped != nil:
-		return v1alpha1.RolloutPhaseDegraded, v.cramped.reason + ": " + v.cramped.message
+	case v.invalid != nil:
+		return v1alpha1.RolloutPhaseDegraded, v.invalid.reason + ": " + v.invalid.message
 	case progress.Reason == reasonAborted, progress.Reason == reasonTimedOut:
 		return v1alpha1.RolloutPhaseDegraded, progress.Reason + ": " + progress.Message
 	case v.ro.Spec.Paused:
@@ -189,7 +189,7 @@ func phase(v *view, c course, progress *v1alpha1.RolloutCondition) (v1alpha1.Rol
 		return v1alpha1.RolloutPhasePaused, string(s.PauseConditions[0].Reason)
 	case progress.Reason == reasonCreateError:
 		return progressing(progress.Reason + ": " + progress.Message)
-	case c.unsupportedHold:
+	case c.atGate:
 		return progressing("waiting for " + c.waiting)
 	case v.restartAt != nil && !v.restartAt.Equal(s.RestartedAt):
 		return progressing("rollout is restarting")
@@ -199,6 +199,8 @@ func phase(v *view, c course, progress *v1alpha1.RolloutCondition) (v1alpha1.Rol
 		return progressing("updated replicas are still becoming available")
 	case v.blueGreen != nil && !v.main.selects(v.current):
 		return progressing("active service cutover pending")
+	case v.blueGreen != nil && c.measuring(v):
+		return progressing("waiting for analysis to complete")
 	case v.blueGreen != nil && !c.promoted(v):
 		return progressing("waiting for post-promotion verification to complete")
 	case v.blueGreen == nil && !v.routed && s.Replicas > s.UpdatedReplicas:

@@ -45,7 +45,7 @@ func (z *resizing) shrink(v *view, t target, exposures map[*revision]exposure) {
 		size := max(t.size(v, r), r.leastSize(z.available-t.floor))
 		if e := exposures[r]; e.share(v) > 0 {
 			pods, available := t.needs(v, r, e.share(v))
-			if v.cramped != nil {
+			if v.cramped {
 				// Pods that are not ready cover nothing, and their room may be the only way back.
 				pods = min(pods, r.ready)
 			}

@@ -6,6 +6,7 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/analysis"
 	"github.com/outrigger-cd/outrigger/internal/router"
 )
 
@@ -29,6 +30,13 @@ type Snapshot struct {
 	// Budgets are those that the Rollout controls and, if it has spec.disruptionBudget, every other in
 	// its namespace. Their statuses are not read.
 	Budgets []*policyv1.PodDisruptionBudget
+
+	// Runs and Experiments are those that the Rollout controls, and any other that has a name which Named lists.
+	Runs        []*v1alpha1.AnalysisRun
+	Experiments []*v1alpha1.Experiment
+	// Templates are gathered from TemplateRefs. TemplateError is a lasting reason why they could not be.
+	Templates     analysis.Templates
+	TemplateError error
 
 	// Live says that the objects above come from the API server and not from a cache.
 	Live bool

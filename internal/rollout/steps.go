@@ -34,6 +34,7 @@ func (c *course) walkSteps(v *view) {
 			// Left over from a step that a user skipped.
 			c.endPause(v1alpha1.PauseReasonCanaryPauseStep)
 		}
+		c.awaitsBackground = c.backgroundLacks(v) != "" && c.step == len(v.steps)
 		if !c.pass(v, stepGates) {
 			return
 		}
@@ -42,6 +43,8 @@ func (c *course) walkSteps(v *view) {
 			return
 		}
 		c.record("RolloutStepCompleted", "Rollout step %d/%d completed (%s)", c.step+1, len(v.steps), DescribeStep(&v.steps[c.step]))
+		c.status.Canary.CurrentStepAnalysisRunStatus = nil
+		c.forgetExperiment()
 		c.step++
 	}
 }
@@ -64,26 +67,41 @@ func targetReached(v *view, c *course) string {
 	return aim(v, *c).lacks(v)
 }
 
-// evidence holds a canary wherever it would have to be measured.
+// evidence holds a step until its own run or experiment has passed, and the promotion until the
+// background analysis has something to show (G6).
 func evidence(v *view, c *course) string {
-	background := v.ro.Spec.Strategy.Canary.Analysis
-	measured := background != nil && c.step >= int(ptr.Deref(background.StartingStep, 0)) && !c.skipsSteps(v)
 	if c.step == len(v.steps) {
-		return c.unmeasured(measured, "a full promotion", "background analysis is")
+		if !c.awaitsBackground {
+			return ""
+		}
+		return c.holdAtGate(c.backgroundLacks(v))
 	}
 	step := &v.steps[c.step]
-	if kind := unsupportedGate(step); kind != "" {
-		return c.unmeasured(true, "a promote", kind+" steps are")
+	switch {
+	case step.Plugin != nil:
+		return c.holdAtGate("a promote, since plugin steps are not supported")
+	case step.Analysis == nil && step.Experiment == nil:
+		return ""
+	case len(c.status.PauseConditions) > 0:
+		return "a promote"
 	}
-	return c.unmeasured(measured && (step.Pause == nil || step.Pause.Duration != nil), "a promote", "background analysis is")
+	// Measurements of a canary that gets no traffic say nothing about it.
+	t := aim(v, *c)
+	if c.stalled = t.withdrawn; c.stalled {
+		return "the canary's pods to return, or a promote"
+	}
+	if lack := t.trafficLacks(v); lack != "" {
+		return lack
+	}
+	if step.Analysis != nil {
+		return c.verdict(v, c.stepSlot(v))
+	}
+	return c.experimentVerdict(v)
 }
 
-// unmeasured is a gate that this release of Outrigger cannot run. Only a person's command passes it (G6).
-func (c *course) unmeasured(applies bool, command, what string) string {
-	if c.unsupportedHold = applies; !applies {
-		return ""
-	}
-	return fmt.Sprintf("%s, since %s not supported", command, what)
+func (c *course) holdAtGate(waiting string) string {
+	c.atGate = true
+	return waiting
 }
 
 func stepPause(v *view, c *course) string {
@@ -111,7 +129,7 @@ func stepPause(v *view, c *course) string {
 		}
 		return ""
 	}
-	if since, ok := c.stalledSince(v); ok {
+	if since, ok := c.stalledSince(v); ok && len(c.status.PauseConditions) > 0 {
 		start := &c.status.PauseConditions[0].StartTime
 		start.Time = start.Add(v.stamp().Sub(since))
 	}
@@ -119,11 +137,15 @@ func stepPause(v *view, c *course) string {
 	return c.pause(v, reason, &length)
 }
 
-// stalledSince is when, by the stored status, the canary's traffic was withdrawn during the current pause.
+// stalledSince is when, by the stored status, the canary's traffic was withdrawn. During a pause it is no
+// earlier than the start of that.
 func (c *course) stalledSince(v *view) (time.Time, bool) {
 	held := findCondition(v.ro.Status.Conditions, v1alpha1.RolloutHeld)
-	if held == nil || held.Reason != reasonTrafficWithdrawn || len(c.status.PauseConditions) == 0 {
+	if held == nil || held.Reason != reasonTrafficWithdrawn {
 		return time.Time{}, false
+	}
+	if len(c.status.PauseConditions) == 0 {
+		return held.LastTransitionTime.Time, true
 	}
 	return latest(held.LastTransitionTime.Time, c.status.PauseConditions[0].StartTime.Time), true
 }
@@ -179,6 +201,10 @@ func DescribeStep(step *v1alpha1.CanaryStep) string {
 		return "setHeaderRoute: " + step.SetHeaderRoute.Name
 	case step.SetMirrorRoute != nil:
 		return "setMirrorRoute: " + step.SetMirrorRoute.Name
+	case step.Analysis != nil:
+		return "analysis"
+	case step.Experiment != nil:
+		return "experiment"
 	}
-	return unsupportedGate(step)
+	return "plugin"
 }

@@ -59,10 +59,10 @@ func aim(v *view, c course) target {
 		if !v.capped || v.Ceiling() > 1 {
 			t.floor = v.Quorum()
 		}
-	case v.refused != "":
+	case v.barred():
 		t.allOnStable(v)
 		clear(t.vouched) // Nothing is ending, so a quorum does not cover everything.
-		t.why = fmt.Sprintf("all %d replicas stay on stable while the new revision is refused", v.Replicas)
+		t.why = fmt.Sprintf("all %d replicas stay on stable while the new revision cannot start", v.Replicas)
 	case v.blueGreen != nil:
 		t.aimBlueGreen(v, c)
 	case v.routed:
@@ -87,7 +87,7 @@ func (t *target) allOnStable(v *view) {
 		t.vouched[t.main] = v.maxWeight
 	}
 	switch {
-	case v.blueGreen != nil && v.refused != "":
+	case v.blueGreen != nil && v.barred():
 		t.trial = nil
 	case v.blueGreen == nil:
 		t.trial = t.main
@@ -102,7 +102,7 @@ func (t target) size(v *view, r *revision) int {
 		return max(r.asked, t.pods[r])
 	case t.frozen || r.leaving():
 		return r.asked
-	case v.cramped != nil && r == v.current && t.stable != nil:
+	case v.cramped && r == v.current && t.stable != nil:
 		return min(t.pods[r], r.asked, max(0, v.Ceiling()-t.pods[t.stable]))
 	case v.capped && v.routed && r == v.current && t.stable != nil:
 		// Stable has first call on the room, so that a canary that is down can hand its share back.

@@ -43,24 +43,13 @@ func unmanageable(spec *v1alpha1.RolloutSpec) *field.Path {
 
 // unsupported lists the other fields that this release does not act on, each with what happens instead.
 func unsupported(spec *v1alpha1.RolloutSpec) []string {
+	if spec.Strategy.Canary == nil {
+		return nil
+	}
 	var out []string
-	note := func(set bool, path *field.Path, instead string) {
-		if set {
-			out = append(out, path.String()+": "+instead)
-		}
-	}
-	note(spec.Analysis != nil, specPath.Child("analysis"), "no AnalysisRun is cleaned up")
-	if blueGreen := spec.Strategy.BlueGreen; blueGreen != nil {
-		const instead = "nothing is measured, so a release waits there for a full promotion"
-		note(blueGreen.PrePromotionAnalysis != nil, blueGreenPath.Child("prePromotionAnalysis"), instead)
-		note(blueGreen.PostPromotionAnalysis != nil, blueGreenPath.Child("postPromotionAnalysis"), instead)
-		return out
-	}
-	canary := spec.Strategy.Canary
-	note(canary.Analysis != nil, canaryPath.Child("analysis"), "nothing is measured, so from its starting step on a release moves only when promoted by hand")
-	for i := range canary.Steps {
-		if kind := unsupportedGate(&canary.Steps[i]); kind != "" {
-			note(true, canaryPath.Child("steps").Index(i).Child(kind), "the step is not run, and waits to be promoted by hand")
+	for i, step := range spec.Strategy.Canary.Steps {
+		if step.Plugin != nil {
+			out = append(out, canaryPath.Child("steps").Index(i).Child("plugin").String()+": the step is not run, and waits to be promoted by hand")
 		}
 	}
 	return out
@@ -91,17 +80,4 @@ func unroutable(v *view) []string {
 		}
 	}
 	return out
-}
-
-// unsupportedGate names the kind of a step that cannot be run. Such a step never passes by itself (G6).
-func unsupportedGate(step *v1alpha1.CanaryStep) string {
-	switch {
-	case step.Analysis != nil:
-		return "analysis"
-	case step.Experiment != nil:
-		return "experiment"
-	case step.Plugin != nil:
-		return "plugin"
-	}
-	return ""
 }

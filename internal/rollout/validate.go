@@ -137,6 +137,14 @@ func validateStep(canary *v1alpha1.CanaryStrategy, step *v1alpha1.CanaryStep, pa
 				"must be a number of seconds or a duration such as 30s, 10m or 1h, and not negative"))
 		}
 	}
+	if step.Experiment != nil {
+		routing := ptr.Deref(canary.TrafficRouting, v1alpha1.RolloutTrafficRouting{})
+		for i, template := range step.Experiment.Templates {
+			if template.Weight != nil && routing.ALB == nil && routing.SMI == nil && routing.Istio == nil && len(routing.Plugins) == 0 {
+				errs = append(errs, field.Forbidden(path.Child("experiment", "templates").Index(i).Child("weight"), "needs trafficRouting with alb, smi, istio or a plugin"))
+			}
+		}
+	}
 	if canary.TrafficRouting == nil {
 		if step.SetCanaryScale != nil {
 			errs = append(errs, needsRouter(path.Child("setCanaryScale")))

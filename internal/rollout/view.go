@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/analysis"
 	"github.com/outrigger-cd/outrigger/internal/identity"
 )
 
@@ -26,9 +27,17 @@ type view struct {
 	nameTaken bool
 	// refused is any other reason why it cannot. The revisions that do exist are still managed.
 	refused string
-	// cramped is the InvalidSpec of a ceiling that is too low to progress under. An autoscaler can cause
-	// that at any time, so it stops only the way forward: not an abort, a withdrawal or scaling (G5).
-	cramped *condition
+	// invalid is an InvalidSpec that can come at any time, from an autoscaler or a deleted template. So it
+	// stops only the way forward: not an abort, a withdrawal or scaling (G5).
+	invalid *condition
+	// cramped means that its cause is a ceiling that is too low to progress under.
+	cramped bool
+
+	// runs and experiments are those that the Rollout controls, out of all that the Snapshot has.
+	runs, allRuns               []*v1alpha1.AnalysisRun
+	experiments, allExperiments []*v1alpha1.Experiment
+	templates                   analysis.Templates
+	templateError               error
 
 	services []*corev1.Service
 	budgets  []*policyv1.PodDisruptionBudget
@@ -44,9 +53,8 @@ type view struct {
 func observe(s Snapshot, now time.Time) (*view, *Need) {
 	ro := s.Rollout
 	v := &view{spec: resolve(&ro.Spec), ro: ro, now: now, services: s.Services, budgets: s.Budgets, podDepth: s.PodDepth}
-	if errs := validateSurge(&ro.Spec); len(errs) > 0 {
-		v.cramped = invalidSpec(ro, errs[0].Error())
-	}
+	v.runs, v.allRuns, v.templates, v.templateError = controlled(s.Runs, ro), s.Runs, s.Templates, s.TemplateError
+	v.experiments, v.allExperiments = controlled(s.Experiments, ro), s.Experiments
 	for _, rs := range s.ReplicaSets {
 		if controlledBy(rs, ro) {
 			v.revisions = append(v.revisions, newRevision(rs))
@@ -63,6 +71,12 @@ func observe(s Snapshot, now time.Time) (*view, *Need) {
 		v.current.planned, v.refused = true, s.Admission.Refused
 		v.revisions = append(v.revisions, v.current)
 		v.nameTaken = slices.ContainsFunc(s.ReplicaSets, func(rs *appsv1.ReplicaSet) bool { return rs.Name == planned.Name })
+	}
+
+	if errs := validateSurge(&ro.Spec); len(errs) > 0 {
+		v.invalid, v.cramped = invalidSpec(ro, errs[0].Error()), true
+	} else if err := v.checkAnalyses(); err != nil {
+		v.invalid = invalidSpec(ro, err.Error())
 	}
 
 	if depth := v.podsToRead(); depth > s.PodDepth {
@@ -97,6 +111,11 @@ func (v *view) findCurrent(s Snapshot) *revision {
 	return v.oldest(func(r *revision) bool {
 		return identity.Runs(r.rs, template) || (s.Admission != nil && s.Admission.Template != nil && identity.Runs(r.rs, s.Admission.Template))
 	})
+}
+
+// barred reports whether the current revision may not get its first pod.
+func (v *view) barred() bool {
+	return v.refused != "" || (v.invalid != nil && !v.cramped && v.current.asked == 0)
 }
 
 // resemblesARevision reports whether the server's defaults could make the template that of an existing ReplicaSet.

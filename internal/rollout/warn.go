@@ -33,6 +33,15 @@ func Warnings(spec *v1alpha1.RolloutSpec) []string {
 	if spec.PodReplacementPolicy == v1alpha1.TerminationComplete && !resolve(spec).capped {
 		warn(specPath.Child("podReplacementPolicy"), "has no effect without a ceiling, which only a canary without a router, or with enforceMaxSurge, has")
 	}
+	for _, use := range analysesOf(spec) {
+		switch {
+		case len(use.config.Templates) > 0:
+		case use.background:
+			warn(use.path, "names no template, so nothing is measured")
+		default:
+			warn(use.path, "names no template, so a release waits there for a person")
+		}
+	}
 	if blueGreen := spec.Strategy.BlueGreen; blueGreen != nil {
 		amount(blueGreenPath.Child("maxUnavailable"), blueGreen.MaxUnavailable)
 		metadata(blueGreenPath.Child("previewMetadata"), blueGreen.PreviewMetadata)
@@ -41,6 +50,9 @@ func Warnings(spec *v1alpha1.RolloutSpec) []string {
 	}
 
 	canary := spec.Strategy.Canary
+	if a := canary.Analysis; a != nil && a.StartingStep != nil && len(canary.Steps) > 0 && int(*a.StartingStep) > len(canary.Steps) {
+		warn(canaryPath.Child("analysis", "startingStep"), "is past the last of the %d steps, so nothing is measured", len(canary.Steps))
+	}
 	for i, step := range canary.Steps {
 		if scale := step.SetCanaryScale; scale != nil && scale.MinReplicas != nil && (scale.Weight == nil || scale.Replicas != nil) {
 			warn(canaryPath.Child("steps").Index(i).Child("setCanaryScale", "minReplicas"), "has no effect except under weight")
