@@ -1,0 +1,35 @@
+package measure
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/analysis/provider"
+)
+
+// source is a provider, with the test for whether a metric asks for it.
+type source struct {
+	chosen   func(*v1alpha1.MetricProvider) bool
+	provider provider.Provider
+}
+
+func sources(options Options) []source {
+	return nil
+}
+
+func pick(sources []source, spec *v1alpha1.MetricProvider) (provider.Provider, error) {
+	if len(spec.Plugin) > 0 {
+		return nil, errors.New("provider.plugin is set, but this release does not run metric plugins")
+	}
+	var chosen []provider.Provider
+	for _, source := range sources {
+		if source.chosen(spec) {
+			chosen = append(chosen, source.provider)
+		}
+	}
+	if len(chosen) != 1 {
+		return nil, fmt.Errorf("the metric must have exactly one provider, but has %d", len(chosen))
+	}
+	return chosen[0], nil
+}
