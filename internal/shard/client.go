@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-logr/logr"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -79,7 +80,8 @@ func timed[T any](ctx context.Context, c *client, request func(context.Context) 
 	c.mu.Lock()
 	limit := min(max(c.minTimeout, 2*slices.Max(c.recent[:]), 2*c.timedOut), maxTimeout)
 	c.mu.Unlock()
-	ctx, cancel := context.WithTimeout(ctx, limit)
+	// The round reports a failure itself. client-go would log a reply that the limit cuts short as an error.
+	ctx, cancel := context.WithTimeout(logr.NewContext(ctx, logr.Discard()), limit)
 	defer cancel()
 
 	sent := time.Now()

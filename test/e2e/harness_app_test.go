@@ -14,6 +14,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/census"
@@ -95,12 +96,25 @@ func (a *app) retry()       { a.t.Helper(); a.command(`{"abort":false}`) }
 
 func (a *app) command(status string) {
 	a.t.Helper()
-	a.kubectl("patch", "rollout", a.name, "--subresource=status", "--type=merge", "--patch", `{"status":`+status+`}`)
+	a.patch(`{"status":`+status+`}`, "status")
 }
 
 func (a *app) patchSpec(spec string) {
 	a.t.Helper()
-	a.kubectl("patch", "rollout", a.name, "--type=merge", "--patch", `{"spec":`+spec+`}`)
+	a.patch(`{"spec":` + spec + `}`)
+}
+
+func (a *app) patch(patch string, subresource ...string) {
+	a.t.Helper()
+	err := a.cluster.Client.Discovery().RESTClient().Patch(types.MergePatchType).AbsPath(a.path()).Suffix(subresource...).
+		Body([]byte(patch)).Do(a.t.Context()).Error()
+	if err != nil {
+		a.t.Fatalf("patch %s with %s: %v", a.name, patch, err)
+	}
+}
+
+func (a *app) path() string {
+	return "/apis/" + v1alpha1.GroupVersion.String() + "/namespaces/" + a.namespace + "/rollouts/" + a.name
 }
 
 // restart names the next second, since a pod created in this one would not count as older.
@@ -116,8 +130,7 @@ type state struct {
 }
 
 func (a *app) state(ctx context.Context) (current state, err error) {
-	raw, err := a.cluster.Client.Discovery().RESTClient().Get().
-		AbsPath("/apis", v1alpha1.GroupVersion.String(), "namespaces", a.namespace, "rollouts", a.name).DoRaw(ctx)
+	raw, err := a.cluster.Client.Discovery().RESTClient().Get().AbsPath(a.path()).DoRaw(ctx)
 	if err == nil {
 		err = json.Unmarshal(raw, &current)
 	}

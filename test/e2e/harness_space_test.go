@@ -10,9 +10,11 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/outrigger-cd/outrigger/internal/install"
@@ -34,9 +36,15 @@ var installRole sync.Once
 func newSpace(t *testing.T) *space {
 	t.Helper()
 	cluster := shared.Cluster(t)
-	s := &space{t: t, cluster: cluster, namespace: cluster.Namespace(t)}
+	s := &space{t: t, cluster: cluster, namespace: lastingNamespace(t, cluster)}
 	installRole.Do(func() { s.apply(shippedRole(t)) })
-	s.kubectl("create", "rolebinding", controllerUser, "--clusterrole=outrigger", "--user="+controllerUser)
+	if _, err := cluster.Client.RbacV1().RoleBindings(s.namespace).Create(t.Context(), &rbacv1.RoleBinding{
+		ObjectMeta: metav1.ObjectMeta{Name: controllerUser},
+		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: "outrigger"},
+		Subjects:   []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: controllerUser}},
+	}, metav1.CreateOptions{}); err != nil {
+		t.Fatal(err)
+	}
 	s.eventually("the role to take effect", func(ctx context.Context) error {
 		review, err := cluster.Client.AuthorizationV1().SubjectAccessReviews().Create(ctx, &authorizationv1.SubjectAccessReview{
 			Spec: authorizationv1.SubjectAccessReviewSpec{
@@ -50,6 +58,18 @@ func newSpace(t *testing.T) *space {
 		return expect(review.Status.Allowed, "access is denied")
 	})
 	return s
+}
+
+// lastingNamespace stays until the cluster stops. Deleting a namespace sweeps every kind several times,
+// which for this many tests would starve those that are still running.
+func lastingNamespace(t *testing.T, cluster *sandboxtest.Cluster) string {
+	t.Helper()
+	namespace, err := cluster.Client.CoreV1().Namespaces().Create(t.Context(),
+		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-"}}, metav1.CreateOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return namespace.Name
 }
 
 func shippedRole(t *testing.T) string {
@@ -71,9 +91,18 @@ func (s *space) apply(manifest string) {
 	s.cluster.Apply(s.t, s.namespace, manifest)
 }
 
+// eventually polls more slowly as the wait goes on. At a steady quick rate, the tests' reads cost the
+// control plane more than the releases do.
 func (s *space) eventually(what string, check func(context.Context) error) {
 	s.t.Helper()
-	sandboxtest.Eventually(s.t, what, check)
+	began := time.Now()
+	sandboxtest.Eventually(s.t, what, func(ctx context.Context) error {
+		err := check(ctx)
+		if err != nil {
+			time.Sleep(min(time.Since(began), 250*time.Millisecond))
+		}
+		return err
+	})
 }
 
 // events returns the controller's Events in this namespace, oldest first.

@@ -114,7 +114,7 @@ func (c *Cluster) finish() error {
 // KubectlCommand returns a kubectl command that is aimed at the cluster and touches nothing in the user's home.
 func (c *Cluster) KubectlCommand(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, c.Kubectl(), args...)
-	cmd.Env = []string{"KUBECONFIG=" + c.Kubeconfig(), "HOME=" + filepath.Join(c.Dir(), "home"), "PATH=" + os.Getenv("PATH")}
+	cmd.Env = []string{"KUBECONFIG=" + c.Kubeconfig(), "HOME=" + filepath.Join(c.Dir(), "home"), "PATH=" + os.Getenv("PATH"), "GOGC=off"}
 	return cmd
 }
 

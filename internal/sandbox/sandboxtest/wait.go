@@ -7,7 +7,7 @@ import (
 )
 
 // Timeout is generous because it is only ever waited out by a failing test.
-const Timeout = time.Minute
+const Timeout = 2 * time.Minute
 
 const pollInterval = 25 * time.Millisecond
 
