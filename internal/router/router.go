@@ -42,6 +42,25 @@ type Split struct {
 	// Pinned means that a rule of the user's own sends requests to the stable lane, whatever the weight.
 	Pinned       bool
 	Confirmation Confirmation
+
+	// Additional are the experiments' destinations that the object lists, with Service and Weight set.
+	// Their shares are not part of Stable.
+	Additional []Destination
+	// TakesAdditional means that the object has a place for them.
+	TakesAdditional bool
+}
+
+// Destination is one set of an experiment's pods, beside the two lanes.
+type Destination struct {
+	// Service leads to the pods, and names the destination.
+	Service string
+	// Weight is its share, out of MaxWeight.
+	Weight int
+	// Hash is set if the Rollout's own Services can reach the pods, so that a subset can stand for Service.
+	Hash string
+	// Ports maps a port of the canary lane to the one of Service that leads to the same container port.
+	// The key 0 is for any other. They are read only when the destination is added.
+	Ports map[int64]int64
 }
 
 // Confirmation is whether the proxies are known to have the object's latest version.
@@ -68,6 +87,9 @@ type Want struct {
 	// Routes are the header and mirror routes, in order of precedence. Any other managed route is removed.
 	Routes  []Route
 	Subsets Subsets
+	// Additional come out of stable's share. An object with weights lists those whose Weight is above 0,
+	// and one with subsets has one for each Hash. Any other destination or subset of an experiment is removed.
+	Additional []Destination
 }
 
 // Route sends chosen requests, or copies of them, down the canary lane. One field is set.
