@@ -41,9 +41,11 @@ type Failure = kubelet.Failure
 
 // Annotations that override Options.Pods for one pod, also while it runs.
 const (
-	StartAnnotation = kubelet.StartAnnotation // A duration: from Running to Ready.
-	StopAnnotation  = kubelet.StopAnnotation  // A duration: from deletion until gone, at most the grace period.
-	FailAnnotation  = kubelet.FailAnnotation  // A Failure.
+	StartAnnotation  = kubelet.StartAnnotation  // A duration: from Running to Ready.
+	StopAnnotation   = kubelet.StopAnnotation   // A duration: from deletion until gone, at most the grace period.
+	FailAnnotation   = kubelet.FailAnnotation   // A Failure.
+	ExitAnnotation   = kubelet.ExitAnnotation   // An exit code, as in "0" or "1 after 5s": from Running until the containers exit.
+	ErrorsAnnotation = kubelet.ErrorsAnnotation // A share such as "25%": the requests that get a 500 under Options.ServeHTTP.
 )
 
 // PodHeader names the pod in its answers under Options.ServeHTTP. The body is the container's image.

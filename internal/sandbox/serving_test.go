@@ -33,6 +33,13 @@ func TestTraefikNeedsServingPods(t *testing.T) {
 	}
 }
 
+func TestPrometheusNeedsServingPods(t *testing.T) {
+	_, err := shared.Cluster(t).StartPrometheus(t.Context())
+	if err == nil || !strings.Contains(err.Error(), "serve HTTP") {
+		t.Errorf("got %v, want a refusal", err)
+	}
+}
+
 func TestPodsServeHTTP(t *testing.T) {
 	sandboxtest.InOwnNetwork(t, nil, func(t *testing.T) {
 		cluster := sandboxtest.Start(t, sandbox.Options{Nodes: 1, ServeHTTP: true})

@@ -3,9 +3,7 @@ package sandbox
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"net/http"
 	"net/netip"
 	"time"
 
@@ -28,17 +26,12 @@ func (c *Cluster) StartTraefik(ctx context.Context, throttle time.Duration) (add
 	if c.paths[programs.Traefik], err = programs.EnsureTraefik(ctx, io.Discard); err != nil {
 		return address, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("gave up after %s", startTimeout))
-	defer cancel()
-	client := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
-	err = withFreePorts(1, func(ports []int) error {
-		address = netip.AddrPortFrom(netip.MustParseAddr(loopback), uint16(ports[0]))
-		return c.launch(ctx, programs.Traefik, func(ctx context.Context) error { return getOK(ctx, client, "http://"+address.String()+"/ping") },
-			"--entrypoints.web.address="+address.String(), "--ping.entrypoint=web",
-			"--providers.kubernetesgateway=true", "--providers.providersthrottleduration="+throttle.String(),
+	return c.launchServer(ctx, programs.Traefik, "/ping", func(address string) []string {
+		return []string{
+			"--entrypoints.web.address=" + address, "--ping.entrypoint=web",
+			"--providers.kubernetesgateway=true", "--providers.providersthrottleduration=" + throttle.String(),
 			"--global.checknewversion=false", "--global.sendanonymoususage=false",
 			"--log.level=INFO", "--log.nocolor",
-		)
+		}
 	})
-	return address, err
 }

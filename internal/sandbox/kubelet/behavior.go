@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -13,9 +14,11 @@ const annotationPrefix = "sandbox.outrigger.dev/"
 
 // Annotations that override the sandbox's Behavior for one pod. A change takes effect at once.
 const (
-	StartAnnotation = annotationPrefix + "start"
-	StopAnnotation  = annotationPrefix + "stop"
-	FailAnnotation  = annotationPrefix + "fail"
+	StartAnnotation  = annotationPrefix + "start"
+	StopAnnotation   = annotationPrefix + "stop"
+	FailAnnotation   = annotationPrefix + "fail"
+	ExitAnnotation   = annotationPrefix + "exit"
+	ErrorsAnnotation = annotationPrefix + "errors"
 )
 
 // Failure is a way for a pod to be unhealthy.
@@ -36,6 +39,16 @@ type Behavior struct {
 	// Stop is the time from deletion until the pod is gone. The pod's grace period cuts it short.
 	Stop time.Duration
 	Fail Failure
+
+	// Only annotations set these. errorPercent is the share of requests that a serving pod answers with 500.
+	exit         *exit
+	errorPercent int
+}
+
+// exit is how the containers end by themselves.
+type exit struct {
+	code  int32
+	after time.Duration // From Running.
 }
 
 // Validate reports a value that no pod can act out.
@@ -77,8 +90,12 @@ func (b Behavior) with(key, value string) (_ Behavior, err error) {
 		b.Stop, err = parseDuration(value)
 	case FailAnnotation:
 		b.Fail, err = parseFailure(value)
+	case ExitAnnotation:
+		b.exit, err = parseExit(value)
+	case ErrorsAnnotation:
+		b.errorPercent, err = parsePercent(value)
 	default:
-		err = errors.New("unknown key: use start, stop or fail")
+		err = errors.New("unknown key: use start, stop, fail, exit or errors")
 	}
 	return b, err
 }
@@ -97,4 +114,26 @@ func parseFailure(value string) (Failure, error) {
 		return failure, nil
 	}
 	return "", fmt.Errorf("%q is not a failure: use %s, %s, %s or %s", value, FailImagePull, FailCrash, FailUnready, FailNone)
+}
+
+func parseExit(value string) (*exit, error) {
+	codeText, afterText, timed := strings.Cut(value, " after ")
+	code, err := strconv.ParseUint(codeText, 10, 8)
+	if err != nil {
+		return nil, fmt.Errorf(`%q is not an exit such as "0" or "1 after 5s", with a code up to 255`, value)
+	}
+	parsed := &exit{code: int32(code)}
+	if timed {
+		parsed.after, err = parseDuration(afterText)
+	}
+	return parsed, err
+}
+
+func parsePercent(value string) (int, error) {
+	number, marked := strings.CutSuffix(value, "%")
+	percent, err := strconv.Atoi(number)
+	if !marked || err != nil || percent < 0 || percent > 100 {
+		return 0, fmt.Errorf("%q is not a whole percentage from 0%% to 100%%", value)
+	}
+	return percent, nil
 }

@@ -149,7 +149,7 @@ func (k *Kubelet) sync(ctx context.Context, key podKey) error {
 		k.recorder.Event(pod, corev1.EventTypeWarning, reasonInvalidAnnotation, next.problem.Error())
 	}
 	// As on a real node, the ports open and close before the status says so.
-	if err := record.answer(pod, k.options.ServeHTTP && next.answers); err != nil {
+	if err := record.answer(pod, k.options.ServeHTTP && next.answers, next.errorPercent); err != nil {
 		return err
 	}
 	pods := k.client.CoreV1().Pods(pod.Namespace)

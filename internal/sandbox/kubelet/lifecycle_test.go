@@ -1,6 +1,8 @@
 package kubelet
 
 import (
+	"cmp"
+	"fmt"
 	"net/netip"
 	"strings"
 	"testing"
@@ -114,6 +116,51 @@ func TestCrashWithoutRestartsIsFinal(t *testing.T) {
 	s.expect(t, 1, "Failed")
 }
 
+func TestExitFollowsTheRestartPolicy(t *testing.T) {
+	for _, test := range []struct {
+		policy corev1.RestartPolicy
+		code   string
+		want   string
+	}{
+		{corev1.RestartPolicyNever, "0", "Succeeded"},
+		{corev1.RestartPolicyNever, "3", "Failed"},
+		{corev1.RestartPolicyOnFailure, "0", "Succeeded"},
+		{corev1.RestartPolicyOnFailure, "3", "Running CrashLoopBackOff wake=6s"},
+		{corev1.RestartPolicyAlways, "0", "Running CrashLoopBackOff wake=6s"},
+	} {
+		t.Run(string(test.policy)+" "+test.code, func(t *testing.T) {
+			s := newStory(Behavior{Start: 2 * time.Second})
+			s.Spec.RestartPolicy, s.Annotations[ExitAnnotation] = test.policy, test.code+" after 5s"
+			s.expect(t, 0, "Running wake=2s")
+			s.expect(t, 2, "Running ready wake=5s")
+			s.expect(t, 5, test.want)
+			status := s.Status.ContainerStatuses[0]
+			if exit := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated); fmt.Sprint(exit.ExitCode) != test.code {
+				t.Errorf("the exit code is %d", exit.ExitCode)
+			}
+			if !ended(&s.Pod) {
+				s.expect(t, 5, test.want)
+				s.expect(t, 6, "Running wake=8s")
+				s.expect(t, 11, "Running CrashLoopBackOff wake=12s")
+				if restarts := s.Status.ContainerStatuses[0].RestartCount; restarts != 2 {
+					t.Errorf("%d restarts, want 2", restarts)
+				}
+			}
+		})
+	}
+}
+
+func TestEachImmediateExitCountsAsARestart(t *testing.T) {
+	s := newStory(Behavior{})
+	s.Spec.RestartPolicy, s.Annotations[ExitAnnotation] = corev1.RestartPolicyOnFailure, "1"
+	for second := range 3 {
+		s.expect(t, 2*second, fmt.Sprintf("Running CrashLoopBackOff wake=%ds", 2*second+1))
+	}
+	if restarts := s.Status.ContainerStatuses[0].RestartCount; restarts != 3 {
+		t.Errorf("%d restarts, want 3", restarts)
+	}
+}
+
 func TestFinalizerSeesThePodEnd(t *testing.T) {
 	s := newStory(Behavior{})
 	s.Finalizers = []string{"batch.kubernetes.io/job-tracking"}
@@ -132,7 +179,7 @@ func TestReadinessGate(t *testing.T) {
 }
 
 func TestMalformedAnnotations(t *testing.T) {
-	for key, value := range map[string]string{StartAnnotation: "5", StopAnnotation: "-1s", FailAnnotation: "oom", annotationPrefix + "begin": "1s"} {
+	for key, value := range map[string]string{StartAnnotation: "5", StopAnnotation: "-1s", FailAnnotation: "oom", ExitAnnotation: "256", ErrorsAnnotation: "0.5", annotationPrefix + "begin": "1s"} {
 		t.Run(key, func(t *testing.T) {
 			s := newStory(Behavior{})
 			s.Annotations[key] = value

@@ -72,7 +72,7 @@ func (r *record) follow(pod *corev1.Pod, now time.Time) (next step) {
 	// The pod's other containers are simulated, and share this one's state.
 	state := containerState{running: own.State.Running != nil, ready: own.Ready}
 	if waiting := own.State.Waiting; waiting != nil {
-		state.reason, state.message = waiting.Reason, waiting.Message
+		state.reason, state.message, state.exitCode = waiting.Reason, waiting.Message, 1
 	} else if exit != nil {
 		state.exited, state.exitCode, state.reason = true, exit.ExitCode, exit.Reason
 	}

@@ -17,7 +17,7 @@ const PodHeader = "Sandbox-Pod"
 // servers answer HTTP for one pod, one on each of its TCP ports.
 type servers []*http.Server
 
-func serve(pod *corev1.Pod, ip netip.Addr) (servers, error) {
+func serve(pod *corev1.Pod, ip netip.Addr, counted *requests) (servers, error) {
 	var started servers
 	name := pod.Name
 	for _, container := range pod.Spec.Containers {
@@ -31,8 +31,13 @@ func serve(pod *corev1.Pod, ip netip.Addr) (servers, error) {
 			}
 			server := &http.Server{
 				ReadHeaderTimeout: time.Minute,
-				Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+				Handler: http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 					w.Header().Set(PodHeader, name)
+					if request.URL.Path == MetricsPath {
+						counted.expose(w)
+						return
+					}
+					w.WriteHeader(counted.next())
 					_, _ = io.WriteString(w, container.Image) // A client that has left is not the pod's problem.
 				}),
 			}
@@ -52,12 +57,15 @@ func (s servers) close() (err error) {
 }
 
 // answer opens or closes the pod's ports.
-func (r *record) answer(pod *corev1.Pod, answering bool) (err error) {
+func (r *record) answer(pod *corev1.Pod, answering bool, errorPercent int) (err error) {
 	switch {
 	case !answering:
-		err, r.servers = r.servers.close(), nil
+		err, r.servers, r.requests = r.servers.close(), nil, nil
 	case r.servers == nil:
-		r.servers, err = serve(pod, r.ip)
+		r.requests = &requests{errorPercent: errorPercent}
+		r.servers, err = serve(pod, r.ip, r.requests)
+	default:
+		r.requests.setErrorPercent(errorPercent)
 	}
 	return err
 }

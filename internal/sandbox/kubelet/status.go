@@ -22,6 +22,7 @@ type containerState struct {
 	running, ready  bool
 	exited          bool // For good.
 	exitCode        int32
+	exits           int32 // The least restart count: a container that exits at once is never seen to run.
 	reason, message string
 }
 
@@ -89,9 +90,9 @@ func containerStatus(container corev1.Container, before []corev1.ContainerStatus
 			status.State = exited(state.exitCode, state.reason, now)
 		}
 	default:
-		if waiting := status.State.Waiting; state.reason == reasonCrashLoop && (waiting == nil || waiting.Reason != reasonCrashLoop) {
-			status.RestartCount++
-			status.LastTerminationState = exited(1, "Error", now)
+		if waiting := status.State.Waiting; state.reason == reasonCrashLoop && (waiting == nil || waiting.Reason != reasonCrashLoop || status.RestartCount < state.exits) {
+			status.RestartCount = max(status.RestartCount+1, state.exits)
+			status.LastTerminationState = exited(state.exitCode, exitReason(state.exitCode), now)
 		}
 		status.State = corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: state.reason, Message: state.message}}
 	}
@@ -104,6 +105,13 @@ func completed(container corev1.Container, at metav1.Time) corev1.ContainerStatu
 
 func exited(code int32, reason string, at metav1.Time) corev1.ContainerState {
 	return corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: code, Reason: reason, FinishedAt: at}}
+}
+
+func exitReason(code int32) string {
+	if code == 0 {
+		return "Completed"
+	}
+	return "Error"
 }
 
 func gatesOpen(pod *corev1.Pod) bool {

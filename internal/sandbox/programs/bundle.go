@@ -14,6 +14,8 @@ const (
 	traefikVersion    = "v" + traefikSeries + ".1"
 	helmSeries        = "4.2"
 	helmVersion       = "v" + helmSeries + ".0"
+	prometheusSeries  = "2.34"
+	prometheusVersion = prometheusSeries + ".0"
 )
 
 // bundle is a set of programs that are installed together.
@@ -54,6 +56,16 @@ var helm = bundle{
 	condaPackages: []string{"kubernetes-helm=" + helmSeries},
 	megabytes:     15,
 	unavailable:   errors.New("no Helm is available on this machine"),
+}
+
+// prometheus is apart because only the tests of analysis need it.
+var prometheus = bundle{
+	title:         "Prometheus " + prometheusSeries,
+	folder:        "prometheus-" + prometheusSeries,
+	names:         []string{Prometheus},
+	condaPackages: []string{"prometheus=" + prometheusSeries},
+	megabytes:     35,
+	unavailable:   errors.New("no Prometheus is available on this machine"),
 }
 
 func (b bundle) advice() string {

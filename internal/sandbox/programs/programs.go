@@ -1,4 +1,4 @@
-// Package programs finds the control plane's programs, Traefik and Helm on this machine, or installs them.
+// Package programs finds the control plane's programs, Traefik, Helm and Prometheus on this machine, or installs them.
 package programs
 
 import (
@@ -25,6 +25,7 @@ const (
 	Kubectl           = "kubectl"
 	Traefik           = "traefik"
 	Helm              = "helm"
+	Prometheus        = "prometheus"
 )
 
 // ErrUnavailable means that the programs are neither present nor installable on this machine.
@@ -52,6 +53,12 @@ func EnsureTraefik(ctx context.Context, progress io.Writer) (string, error) {
 func EnsureHelm(ctx context.Context, progress io.Writer) (string, error) {
 	paths, err := newFinder(helm, officialReleases().helmInstaller()).ensure(ctx, progress)
 	return paths[Helm], err
+}
+
+// EnsurePrometheus is Ensure for Prometheus, and returns its path.
+func EnsurePrometheus(ctx context.Context, progress io.Writer) (string, error) {
+	paths, err := newFinder(prometheus, officialReleases().prometheusInstaller()).ensure(ctx, progress)
+	return paths[Prometheus], err
 }
 
 func newFinder(wanted bundle, download installer) finder {

@@ -13,12 +13,13 @@ import (
 	"runtime"
 )
 
-// releases locates the files that the Kubernetes, etcd, Traefik and Helm projects publish.
+// releases locates the files that the Kubernetes, etcd, Traefik, Helm and Prometheus projects publish.
 type releases struct {
 	kubernetesURL string
 	etcdURL       string
 	traefikURL    string
 	helmURL       string
+	prometheusURL string
 	arch          string
 }
 
@@ -28,6 +29,7 @@ func officialReleases() releases {
 		etcdURL:       "https://github.com/etcd-io/etcd/releases/download",
 		traefikURL:    "https://github.com/traefik/traefik/releases/download",
 		helmURL:       "https://get.helm.sh",
+		prometheusURL: "https://github.com/prometheus/prometheus/releases/download",
 		arch:          runtime.GOARCH,
 	}
 }
@@ -66,6 +68,12 @@ func (r releases) helmInstaller() installer {
 	platform := "linux-" + r.arch
 	url := fmt.Sprintf("%s/helm-%s-%s.tar.gz", r.helmURL, helmVersion, platform)
 	return archived{url: url, checksumURL: url + ".sha256", member: platform + "/" + Helm}.installer()
+}
+
+func (r releases) prometheusInstaller() installer {
+	release := r.prometheusURL + "/v" + prometheusVersion
+	folder := fmt.Sprintf("prometheus-%s.linux-%s", prometheusVersion, r.arch)
+	return archived{url: release + "/" + folder + ".tar.gz", checksumURL: release + "/sha256sums.txt", member: folder + "/" + Prometheus}.installer()
 }
 
 // archived is a program that is published inside a .tar.gz file.

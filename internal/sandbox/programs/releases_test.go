@@ -78,22 +78,28 @@ func TestReleaseDownloads(t *testing.T) {
 	}
 }
 
-func TestTraefikAndHelmReleaseDownloads(t *testing.T) {
+func TestReleaseDownloadsOfSinglePrograms(t *testing.T) {
 	const stem, helmFile = "traefik_" + traefikVersion + "_", "helm-" + helmVersion + "-linux-arm64.tar.gz"
 	archive := tarball(t, fstest.MapFS{"LICENSE.md": {}, Traefik: {Data: []byte(Traefik)}})
 	helmArchive := tarball(t, fstest.MapFS{"linux-arm64/helm": {Data: []byte(Helm)}})
+	const prometheusFolder = "prometheus-" + prometheusVersion + ".linux-arm64"
+	prometheusArchive := tarball(t, fstest.MapFS{prometheusFolder + "/prometheus": {Data: []byte(Prometheus)}})
 	server := httptest.NewServer(http.FileServerFS(fstest.MapFS{
+		"v" + prometheusVersion + "/" + prometheusFolder + ".tar.gz": {Data: prometheusArchive},
+		"v" + prometheusVersion + "/sha256sums.txt":                  {Data: fmt.Appendf(nil, "%x  %s.tar.gz\n", sha256.Sum256(prometheusArchive), prometheusFolder)},
+
 		traefikVersion + "/" + stem + "linux_arm64.tar.gz": {Data: archive},
 		traefikVersion + "/" + stem + "checksums.txt":      {Data: fmt.Appendf(nil, "%x  %slinux_arm64.tar.gz\n", sha256.Sum256(archive), stem)},
 		helmFile:             {Data: helmArchive},
 		helmFile + ".sha256": {Data: fmt.Appendf(nil, "%x\n", sha256.Sum256(helmArchive))},
 	}))
 	defer server.Close()
-	source := releases{traefikURL: server.URL, helmURL: server.URL, arch: "arm64"}
+	source := releases{traefikURL: server.URL, helmURL: server.URL, prometheusURL: server.URL, arch: "arm64"}
 
 	for name, f := range map[string]finder{
-		Traefik: {cache: cache{bundle: traefik, dir: t.TempDir() + "/cache"}, installers: []installer{source.traefikInstaller()}},
-		Helm:    {cache: cache{bundle: helm, dir: t.TempDir() + "/cache"}, installers: []installer{source.helmInstaller()}},
+		Traefik:    {cache: cache{bundle: traefik, dir: t.TempDir() + "/cache"}, installers: []installer{source.traefikInstaller()}},
+		Helm:       {cache: cache{bundle: helm, dir: t.TempDir() + "/cache"}, installers: []installer{source.helmInstaller()}},
+		Prometheus: {cache: cache{bundle: prometheus, dir: t.TempDir() + "/cache"}, installers: []installer{source.prometheusInstaller()}},
 	} {
 		paths, err := f.ensure(t.Context(), io.Discard)
 		if err != nil {
