@@ -42,7 +42,16 @@ func TestDocumentedRolesAreTheShippedRules(t *testing.T) {
 	}
 }
 
-func TestOperatorHasNoWildcardsAndReadsOneSecret(t *testing.T) {
+func TestControllerCannotListSecrets(t *testing.T) {
+	for _, rule := range Rules(Core, Router, Leases, LeaseReader) {
+		if slices.Contains(rule.Resources, "secrets") && !slices.Equal(rule.Verbs, []string{"get"}) {
+			t.Errorf("Secrets are open to %v", rule)
+		}
+	}
+}
+
+// The operator can get any Secret, because it grants that to the controller.
+func TestOperatorHasNoWildcardsAndListsOneSecret(t *testing.T) {
 	cluster, own := OperatorRules()
 	for _, rule := range slices.Concat(cluster, own) {
 		for _, word := range slices.Concat(rule.APIGroups, rule.Resources, rule.Verbs) {
@@ -50,7 +59,8 @@ func TestOperatorHasNoWildcardsAndReadsOneSecret(t *testing.T) {
 				t.Errorf("%s in %v", word, rule)
 			}
 		}
-		if slices.Contains(rule.Resources, "secrets") && !slices.Equal(rule.Verbs, []string{"create"}) && !slices.Equal(rule.ResourceNames, []string{SecretName}) {
+		byName := slices.Equal(rule.Verbs, []string{"create"}) || slices.Equal(rule.Verbs, []string{"get"})
+		if slices.Contains(rule.Resources, "secrets") && !byName && !slices.Equal(rule.ResourceNames, []string{SecretName}) {
 			t.Errorf("other Secrets are open to %v", rule)
 		}
 	}

@@ -130,6 +130,78 @@ groups:
     verbs:
     - create
     - patch
+- name: analysis
+  purpose: core
+  rules:
+  - apiGroups:
+    - argoproj.io
+    resources:
+    - analysistemplates
+    - clusteranalysistemplates
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - argoproj.io
+    resources:
+    - analysisruns
+    verbs:
+    - get
+    - list
+    - watch
+    - create
+    - patch
+    - delete
+  - apiGroups:
+    - argoproj.io
+    resources:
+    - analysisruns/finalizers
+    verbs:
+    - update
+  - apiGroups:
+    - batch
+    resources:
+    - jobs
+    verbs:
+    - get
+    - list
+    - watch
+    - create
+    - delete
+  - apiGroups:
+    - ""
+    resources:
+    - secrets
+    verbs:
+    - get
+- name: experiments
+  purpose: core
+  rules:
+  - apiGroups:
+    - argoproj.io
+    resources:
+    - experiments
+    verbs:
+    - get
+    - list
+    - watch
+    - create
+    - patch
+    - delete
+  - apiGroups:
+    - argoproj.io
+    resources:
+    - experiments/finalizers
+    verbs:
+    - update
+  - apiGroups:
+    - ""
+    resources:
+    - services
+    verbs:
+    - create
+    - delete
 - name: gatewayAPI
   purpose: router
   rules:

@@ -132,7 +132,7 @@ func TestWhatHasNoEffectIsReported(t *testing.T) {
 		"{plugins: {metric: [{name: a, location: b}]}}":                "spec.plugins.metric",
 		"{plugins: {trafficManagement: [{name: a, location: b}]}}":     "spec.plugins.trafficManagement",
 		"{ha: {enabled: false, shards: 2}}":                            "spec.ha.shards",
-		"{extraCommandArgs: [--analysis-threads=3]}":                   "--analysis-threads",
+		"{extraCommandArgs: [--service-threads=3]}":                    "--service-threads",
 		"{additionalMetadata: {labels: {app.kubernetes.io/name: me}}}": "app.kubernetes.io/name",
 	} {
 		manager, _ := newWorld(t).run(spec)

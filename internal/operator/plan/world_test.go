@@ -60,7 +60,7 @@ func (w *world) decide() Plan {
 	if err != nil {
 		w.t.Fatal(err)
 	}
-	environment.IdleFlags = map[string]string{"analysis-threads": "no analysis"}
+	environment.IdleFlags = map[string]string{"service-threads": "one queue"}
 	return Decide(w.Snapshot, environment)
 }
 

@@ -540,6 +540,72 @@ spec:
           - create
           - patch
         - apiGroups:
+          - argoproj.io
+          resources:
+          - analysistemplates
+          - clusteranalysistemplates
+          verbs:
+          - get
+          - list
+          - watch
+        - apiGroups:
+          - argoproj.io
+          resources:
+          - analysisruns
+          verbs:
+          - get
+          - list
+          - watch
+          - create
+          - patch
+          - delete
+        - apiGroups:
+          - argoproj.io
+          resources:
+          - analysisruns/finalizers
+          verbs:
+          - update
+        - apiGroups:
+          - batch
+          resources:
+          - jobs
+          verbs:
+          - get
+          - list
+          - watch
+          - create
+          - delete
+        - apiGroups:
+          - ""
+          resources:
+          - secrets
+          verbs:
+          - get
+        - apiGroups:
+          - argoproj.io
+          resources:
+          - experiments
+          verbs:
+          - get
+          - list
+          - watch
+          - create
+          - patch
+          - delete
+        - apiGroups:
+          - argoproj.io
+          resources:
+          - experiments/finalizers
+          verbs:
+          - update
+        - apiGroups:
+          - ""
+          resources:
+          - services
+          verbs:
+          - create
+          - delete
+        - apiGroups:
           - gateway.networking.k8s.io
           resources:
           - httproutes
