@@ -11,6 +11,7 @@ import (
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/analysis"
 	"github.com/outrigger-cd/outrigger/internal/manifest"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
 	"github.com/outrigger-cd/outrigger/internal/router"
@@ -25,7 +26,8 @@ func TestEachExampleCompletesARelease(t *testing.T) {
 	}
 	for _, file := range files {
 		t.Run(file, func(t *testing.T) {
-			ro, services := read(t, file)
+			cluster := sim.New(sim.Options{PodStart: 2 * time.Second, PodStop: time.Second, RouterLag: time.Second})
+			ro := read(t, file, cluster)
 			if errs := rollout.Validate(&ro.Spec); len(errs) > 0 {
 				t.Fatal(errs.ToAggregate())
 			}
@@ -33,10 +35,6 @@ func TestEachExampleCompletesARelease(t *testing.T) {
 				t.Errorf("warnings: %q", warnings)
 			}
 
-			cluster := sim.New(sim.Options{PodStart: 2 * time.Second, PodStop: time.Second, RouterLag: time.Second})
-			for _, service := range services {
-				cluster.ApplyService(service)
-			}
 			cluster.Apply(ro)
 			first := finish(t, cluster)
 			cluster.ResetExtremes()
@@ -62,7 +60,8 @@ func TestEachExampleCompletesARelease(t *testing.T) {
 	}
 }
 
-func read(t *testing.T, file string) (ro *v1alpha1.Rollout, services []*corev1.Service) {
+// read returns a file's Rollout, and gives what it depends on to the cluster.
+func read(t *testing.T, file string, cluster *sim.Cluster) (ro *v1alpha1.Rollout) {
 	t.Helper()
 	documents, err := manifest.Read([]string{file}, nil)
 	if err != nil {
@@ -73,7 +72,13 @@ func read(t *testing.T, file string) (ro *v1alpha1.Rollout, services []*corev1.S
 		case "Rollout":
 			ro = decode[v1alpha1.Rollout](t, document)
 		case "Service":
-			services = append(services, decode[corev1.Service](t, document))
+			cluster.ApplyService(decode[corev1.Service](t, document))
+		case "AnalysisTemplate":
+			template := decode[v1alpha1.AnalysisTemplate](t, document)
+			cluster.ApplyTemplate(analysis.Ref{Name: template.Name}, &template.Spec)
+		case "ClusterAnalysisTemplate":
+			template := decode[v1alpha1.ClusterAnalysisTemplate](t, document)
+			cluster.ApplyTemplate(analysis.Ref{Name: template.Name, Cluster: true}, &template.Spec)
 		case "Ingress":
 			decode[networkingv1.Ingress](t, document)
 		case "HTTPRoute":
@@ -86,7 +91,7 @@ func read(t *testing.T, file string) (ro *v1alpha1.Rollout, services []*corev1.S
 		t.Fatal("there is no Rollout")
 	}
 	checkRoutes(t, ro, documents)
-	return ro, services
+	return ro
 }
 
 // checkRoutes gives the routing objects to the real routers, since the simulator makes its own.

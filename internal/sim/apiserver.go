@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -27,12 +28,23 @@ func (c *Cluster) current(object rollout.Object) metav1.Object {
 	case *v1alpha1.Rollout:
 		return c.stored.rollout
 	case *appsv1.ReplicaSet:
-		if rs, ok := named(c.stored.replicaSets, object.GetName()); ok {
+		if rs, ok := c.stored.setNamed(object.GetName()); ok {
 			return rs
 		}
 	case *corev1.Service:
 		if service, ok := named(c.stored.services, object.GetName()); ok {
 			return service
+		}
+		if service, ok := named(c.stored.experimentServices, object.GetName()); ok {
+			return service
+		}
+	case *v1alpha1.AnalysisRun:
+		if run, ok := named(c.stored.runs, object.GetName()); ok {
+			return run
+		}
+	case *v1alpha1.Experiment:
+		if ex, ok := named(c.stored.experiments, object.GetName()); ok {
+			return ex
 		}
 	case *route:
 		if r, ok := named(c.stored.routes, object.GetName()); ok {
@@ -56,19 +68,33 @@ func (c *Cluster) write(action rollout.Action, version string) error {
 	if (stored == nil) != (action.Verb == rollout.Create) || (stored != nil && stored.GetResourceVersion() != version) {
 		return errConflict
 	}
+	if ro, ok := action.Object.(*v1alpha1.Rollout); ok && action.Verb == rollout.UpdateStatus {
+		next := *c.stored.rollout
+		next.Status = asStored(&ro.Status)
+		c.putRollout(&next)
+		return nil
+	}
 	switch object := action.Object.DeepCopyObject().(type) {
 	case *v1alpha1.Rollout:
 		c.updateRollout(func(ro *v1alpha1.Rollout) {
-			if action.Verb == rollout.UpdateStatus {
-				ro.Status = asStored(&object.Status)
-			} else {
-				ro.Annotations, ro.Spec.Replicas = object.Annotations, object.Spec.Replicas
-			}
+			ro.Annotations, ro.Spec.Replicas = object.Annotations, object.Spec.Replicas
 		})
+	case *v1alpha1.AnalysisRun:
+		if action.Verb == rollout.Delete {
+			c.DeleteRun(object.Name)
+		} else {
+			c.putRun(object)
+		}
+	case *v1alpha1.Experiment:
+		c.writeExperiment(action, object)
 	case *appsv1.ReplicaSet:
 		c.writeReplicaSet(action.Verb, object)
 	case *corev1.Service:
-		c.putService(object)
+		if action.Verb == rollout.Delete {
+			c.deleteExperimentService(object.Name)
+		} else {
+			c.putService(object)
+		}
 	case *route:
 		c.putRoute(object)
 	case *policyv1.PodDisruptionBudget:
@@ -86,7 +112,7 @@ func (c *Cluster) write(action rollout.Action, version string) error {
 }
 
 // asStored passes a status through JSON, which drops what the API cannot hold, such as parts of a second.
-func asStored(status *v1alpha1.RolloutStatus) (stored v1alpha1.RolloutStatus) {
+func asStored[Status any](status *Status) (stored Status) {
 	text, err := json.Marshal(status)
 	if err := errors.Join(err, json.Unmarshal(text, &stored)); err != nil {
 		panic(fmt.Sprintf("a status does not survive JSON: %v", err))
@@ -94,11 +120,14 @@ func asStored(status *v1alpha1.RolloutStatus) (stored v1alpha1.RolloutStatus) {
 	return stored
 }
 
+// same is semantic equality, which is slow, behind a quicker test that settles most cases.
+func same[T any](a, b *T) bool { return reflect.DeepEqual(a, b) || equality.Semantic.DeepEqual(a, b) }
+
 func (c *Cluster) updateRollout(change func(*v1alpha1.Rollout)) {
 	before := c.stored.rollout
 	after := before.DeepCopy()
 	change(after)
-	if !equality.Semantic.DeepEqual(&before.Spec, &after.Spec) {
+	if !same(&before.Spec, &after.Spec) {
 		after.Generation++
 	}
 	c.putRollout(after)
@@ -110,9 +139,9 @@ func (c *Cluster) writeReplicaSet(verb rollout.Verb, rs *appsv1.ReplicaSet) {
 		return
 	}
 	rs.Spec.Template = *defaulted(&rs.Spec.Template)
-	if before, ok := named(c.stored.replicaSets, rs.Name); ok {
+	if before, ok := c.stored.setNamed(rs.Name); ok {
 		rs.Status, rs.Generation = before.Status, before.Generation
-		if !equality.Semantic.DeepEqual(&before.Spec, &rs.Spec) {
+		if *before.Spec.Replicas != *rs.Spec.Replicas || !same(&before.Spec, &rs.Spec) {
 			rs.Generation++
 		}
 		if *before.Spec.Replicas != *rs.Spec.Replicas {

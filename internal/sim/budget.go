@@ -33,7 +33,7 @@ func (c *Cluster) mayEvict(p *pod) bool {
 		matches++
 		expected, healthy, owners := 0, 0, map[string]bool{}
 		for _, other := range c.pods {
-			if rs, ok := named(c.stored.replicaSets, other.owner); ok && selector.Matches(labels.Set(other.meta.Labels)) {
+			if rs, ok := c.stored.setNamed(other.owner); ok && selector.Matches(labels.Set(other.meta.Labels)) {
 				expected += int(*rs.Spec.Replicas * one(!owners[rs.Name]))
 				healthy += int(one(other.ready()))
 				owners[rs.Name] = true

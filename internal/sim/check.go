@@ -37,6 +37,7 @@ type checker struct {
 	approved []string
 	losses   []loss
 	extremes Extremes
+	evidence evidence
 
 	pass passStart
 }
@@ -50,7 +51,11 @@ type loss struct {
 // passStart is the truth at the start of a pass.
 type passStart struct {
 	limits
-	spec *v1alpha1.RolloutSpec
+	world state
+	spec  *v1alpha1.RolloutSpec
+	// open are the gates that the evidence opens, and full is a person's full promotion.
+	open []gate
+	full bool
 	// status follows the pass's own write, and no user's.
 	status      *v1alpha1.RolloutStatus
 	aborted     string
@@ -105,16 +110,18 @@ func (k *checker) beginPass(c *Cluster) {
 	k.losses = slices.DeleteFunc(k.losses, func(l loss) bool { return l.reported })
 	ro := c.stored.rollout
 	k.pass = passStart{limits: limitsOf(&ro.Spec), spec: &ro.Spec, aborted: k.aborted, live: map[string]int{}}
+	k.pass.world, k.pass.open, k.pass.full = c.stored, k.evidence.attempt.open(), k.evidence.full
 	k.follow(c, &ro.Status)
 	k.pass.wasOpen = slices.ContainsFunc(c.stored.services, func(s *corev1.Service) bool {
 		lanes := laneServices(&ro.Spec)
 		return slices.Contains(lanes[:], s.Name) && s.Spec.Selector[v1alpha1.HashLabel] == ""
 	}) || slices.ContainsFunc(c.stored.routes, func(r *route) bool { return r.Subsets != nil && slices.Contains(r.Subsets[:], "") })
 	for _, p := range c.pods {
-		if p.terminating() {
-			k.pass.terminating++
-		} else {
+		switch {
+		case !p.terminating():
 			k.pass.live[p.owner]++
+		case !p.experimental:
+			k.pass.terminating++
 		}
 	}
 }
@@ -135,6 +142,16 @@ func (k *checker) approve(c *Cluster) {
 }
 
 func (k *checker) noteLoss(p *pod) { k.losses = append(k.losses, loss{pod: p}) }
+
+func (k *checker) ownLosses() (n int) {
+	for _, l := range k.losses {
+		n += int(one(!l.pod.experimental))
+	}
+	return n
+}
+
+// noteRevert is a sync from Git, which may take traffic away.
+func (k *checker) noteRevert() { k.pass.disturbed, k.evidence.attempt.served = true, 0 }
 
 func (k *checker) lossesReported(owner string) {
 	for i := range k.losses {
@@ -157,14 +174,17 @@ func (k *checker) noteAbort(c *Cluster) {
 func (k *checker) beforeWrite(c *Cluster, action rollout.Action) func() {
 	before, footprint, kept := c.stored, k.footprint(c), c.keptPods()
 	return func() {
-		what := fmt.Sprintf("%s %s (%s)", action.Verb, action.Object.GetName(), action.Why)
+		what := describeWrite(action)
 		if after := k.footprint(c); k.pass.capped && after > footprint && after > k.pass.ceiling {
 			k.fail(c, "G1", fmt.Sprintf("%s makes %d pods, and the ceiling is %d", what, after, k.pass.ceiling))
 		}
 		k.checkAvailability(c, action, kept, what)
 		k.checkTraffic(c, action, before, kept, what)
+		k.checkExperimentsCovered(c, before, what)
+		k.checkExperimentsKept(c, before, what)
 		k.checkAbort(c, before, what)
-		if action.Before != nil && equality.Semantic.DeepEqual(action.Before, action.Object) {
+		k.checkEvidence(c, action, before, what)
+		if changesNothing(action) {
 			k.fail(c, "G9", what+" changes nothing")
 		}
 		if s := &c.stored.rollout.Status; action.Verb == rollout.UpdateStatus {
@@ -175,6 +195,17 @@ func (k *checker) beforeWrite(c *Cluster, action rollout.Action) func() {
 			}
 		}
 	}
+}
+
+func describeWrite(action rollout.Action) string {
+	return string(action.Verb) + " " + action.Object.GetName() + " (" + action.Why + ")"
+}
+
+func changesNothing(action rollout.Action) bool {
+	if before, ok := action.Before.(*v1alpha1.Rollout); ok && action.Verb == rollout.UpdateStatus {
+		return equality.Semantic.DeepEqual(&before.Status, &action.Object.(*v1alpha1.Rollout).Status)
+	}
+	return action.Before != nil && equality.Semantic.DeepEqual(action.Before, action.Object)
 }
 
 // footprint counts pods as G1 does.
@@ -214,7 +245,7 @@ func (k *checker) checkAvailability(c *Cluster, action rollout.Action, before []
 	if _, eviction := action.Object.(*corev1.Pod); eviction || strings.Contains(action.Why, "once it has exited") {
 		floor = min(floor, k.pass.replicas-1)
 	}
-	if costly && len(after) < len(before) && len(after)+len(k.losses) < floor {
+	if costly && len(after) < len(before) && len(after)+k.ownLosses() < floor {
 		k.fail(c, "G2", fmt.Sprintf("%s leaves %d available pods, and the floor is %d", what, len(after), floor))
 	}
 }

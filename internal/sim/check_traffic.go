@@ -58,7 +58,7 @@ func (k *checker) checkTraffic(c *Cluster, action rollout.Action, before state, 
 	}
 
 	rs, ok := action.Object.(*appsv1.ReplicaSet)
-	if !ok || *rs.Spec.Replicas >= *before.replicaSet(hashOf(rs)).Spec.Replicas || strings.Contains(action.Why, "once it has exited") {
+	if !ok || ofExperiment(rs) || *rs.Spec.Replicas >= *before.replicaSet(hashOf(rs)).Spec.Replicas || strings.Contains(action.Why, "once it has exited") {
 		return
 	}
 	share, size := c.sharesInFlight()[hashOf(rs)], int(*rs.Spec.Replicas)

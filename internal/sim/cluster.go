@@ -1,5 +1,6 @@
 // Package sim is a cluster in memory for one Rollout. It plays the API server, the ReplicaSet controller,
-// the pods, the routers and the user against rollout.Decide in virtual time, and checks the guarantees at every write.
+// the pods, the routers, the metric providers and the user against the decisions of packages rollout,
+// analysis and experiment in virtual time, and checks the guarantees at every write.
 //
 // Each actor takes one step at a time, so that a test can put them in any order; Run plays them fairly.
 // Stored objects are never changed in place, which makes an old state as cheap to keep as a new one.
@@ -17,6 +18,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/analysis"
+	"github.com/outrigger-cd/outrigger/internal/experiment"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
 )
 
@@ -29,8 +32,12 @@ type Options struct {
 	RouterLag, ConfirmLag time.Duration
 	// OnWrite, if set, is told of each write of the controller's that succeeds.
 	OnWrite func(rollout.Action)
-	// Decide stands in for rollout.Decide, to show that the checks notice a faulty one.
-	Decide func(rollout.Snapshot, time.Time) rollout.Plan
+	// OnRun, if set, is told of each change to an AnalysisRun's status.
+	OnRun func(before, after *v1alpha1.AnalysisRun)
+	// Decide, DecideRun and DecideExperiment stand in for the real decisions, to show that the checks notice a faulty one.
+	Decide           func(rollout.Snapshot, time.Time) rollout.Plan
+	DecideRun        func(*v1alpha1.AnalysisRun, []analysis.Outcome, time.Time) analysis.Plan
+	DecideExperiment func(experiment.Snapshot, time.Time) rollout.Plan
 }
 
 // Cluster is the simulated world. It is not safe for concurrent use.
@@ -52,6 +59,9 @@ type Cluster struct {
 	evictionsRefused bool
 	// admission, if set, is the API server's objection to every new ReplicaSet.
 	admission *rollout.Admission
+	// answers are the providers', by image. judgements saves compiling a condition again.
+	answers    map[string]Answer
+	judgements map[question]judgement
 
 	proxy      proxy
 	controller controller
@@ -65,6 +75,27 @@ type state struct {
 	services    []*corev1.Service
 	routes      []*route
 	budgets     []*policyv1.PodDisruptionBudget
+
+	templates   analysis.Templates
+	runs        []*v1alpha1.AnalysisRun
+	experiments []*v1alpha1.Experiment
+	// What Experiments own is kept apart, since G1 and G2 do not count it.
+	experimentSets     []*appsv1.ReplicaSet
+	experimentServices []*corev1.Service
+}
+
+func (s *state) allSets() []*appsv1.ReplicaSet {
+	if len(s.experimentSets) == 0 {
+		return s.replicaSets
+	}
+	return slices.Concat(s.replicaSets, s.experimentSets)
+}
+
+func (s *state) setNamed(name string) (*appsv1.ReplicaSet, bool) {
+	if rs, ok := named(s.replicaSets, name); ok {
+		return rs, true
+	}
+	return named(s.experimentSets, name)
 }
 
 // New returns an empty cluster.
@@ -72,8 +103,20 @@ func New(options Options) *Cluster {
 	if options.Decide == nil {
 		options.Decide = rollout.Decide
 	}
+	if options.DecideRun == nil {
+		options.DecideRun = analysis.Decide
+	}
+	if options.DecideExperiment == nil {
+		options.DecideExperiment = experiment.Decide
+	}
 	start := time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)
-	return &Cluster{options: options, now: start, changedAt: start, podNumbers: map[string]int{}, broken: map[string]bool{}}
+	c := &Cluster{
+		options: options, now: start, changedAt: start, podNumbers: map[string]int{}, broken: map[string]bool{},
+		answers: map[string]Answer{}, judgements: map[question]judgement{},
+	}
+	c.checker.evidence = evidence{runs: map[types.UID]*runRecord{}, experiments: map[types.UID]*experimentRecord{}, attempt: newAttempt()}
+	c.crash()
+	return c
 }
 
 // Now is the virtual time.
@@ -82,7 +125,7 @@ func (c *Cluster) Now() time.Time { return c.now }
 // Rollout is the stored Rollout, or nil. It must not be changed.
 func (c *Cluster) Rollout() *v1alpha1.Rollout { return c.stored.rollout }
 
-// ReplicaSets are the stored ReplicaSets, oldest first. They must not be changed.
+// ReplicaSets are the Rollout's stored ReplicaSets, oldest first. They must not be changed.
 func (c *Cluster) ReplicaSets() []*appsv1.ReplicaSet { return c.stored.replicaSets }
 
 // Waiting is what the controller's last decision was waiting for.
@@ -118,13 +161,22 @@ func (c *Cluster) putRollout(ro *v1alpha1.Rollout) {
 func (c *Cluster) putReplicaSet(rs *appsv1.ReplicaSet) {
 	c.version(rs)
 	next := c.stored
-	next.replicaSets = replaced(next.replicaSets, rs)
+	if ofExperiment(rs) {
+		next.experimentSets = replaced(next.experimentSets, rs)
+	} else {
+		next.replicaSets = replaced(next.replicaSets, rs)
+	}
 	c.publish(next)
 }
 
 func (c *Cluster) putService(service *corev1.Service) {
 	c.version(service)
 	next := c.stored
+	if ofExperiment(service) {
+		next.experimentServices = replaced(next.experimentServices, service)
+		c.publish(next)
+		return
+	}
 	next.services = replaced(next.services, service)
 	c.publish(next)
 	c.notifyProxy(service)
@@ -147,7 +199,7 @@ func (c *Cluster) storeRoute(r *route) {
 
 func (c *Cluster) deleteReplicaSet(name string) {
 	next := c.stored
-	next.replicaSets = without(next.replicaSets, name)
+	next.replicaSets, next.experimentSets = without(next.replicaSets, name), without(next.experimentSets, name)
 	c.publish(next)
 	for _, p := range c.livePods(name) {
 		c.terminate(p)

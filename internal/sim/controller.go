@@ -3,6 +3,8 @@ package sim
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -19,6 +21,14 @@ type controller struct {
 	// stuck watches bring nothing.
 	stuck bool
 
+	// worker is the Rollout's. The others are by the UID of their Experiment or run.
+	worker
+	experimenters map[types.UID]*worker
+	analysts      map[types.UID]*analyst
+}
+
+// worker carries out the plans for one object.
+type worker struct {
 	// due and wakeAt are its work queue. Nothing else starts a pass, so a missing wake-up shows as a hang.
 	due    bool
 	wakeAt time.Time
@@ -29,14 +39,33 @@ type controller struct {
 	waiting  string
 }
 
+func reached(now, at time.Time) bool { return !at.IsZero() && !now.Before(at) }
+
+func (w *worker) ready(now time.Time) bool { return w.due || reached(now, w.wakeAt) }
+
+func (w *worker) take(plan rollout.Plan) {
+	*w = worker{wakeAt: plan.WakeAt, waiting: plan.Waiting, actions: plan.Actions, versions: map[types.UID]string{}}
+}
+
+// dropPlan is a failed write: the rest of the plan is lost and a new pass is due.
+func (w *worker) dropPlan() { w.actions, w.due = nil, true }
+
+// crash loses every plan in hand and every measurement that is not yet recorded.
+func (c *Cluster) crash() {
+	c.controller.dropPlan()
+	c.controller.experimenters, c.controller.analysts = map[types.UID]*worker{}, map[types.UID]*analyst{}
+}
+
 // watched names the watches, which are independent of each other.
 type watched uint8
 
 const (
 	watchRollouts watched = 1 << iota
 	watchReplicaSets
+	watchRuns
+	watchExperiments
 	watchOthers
-	watchAll = watchRollouts | watchReplicaSets | watchOthers
+	watchAll = watchRollouts | watchReplicaSets | watchRuns | watchExperiments | watchOthers
 )
 
 // deliver brings some of the watches up to the nth undelivered state. States are dropped only when all have it.
@@ -51,15 +80,27 @@ func (c *Cluster) deliver(n int, watches watched) bool {
 		next.rollout = k.cache.rollout
 	}
 	if watches&watchReplicaSets == 0 {
-		next.replicaSets = k.cache.replicaSets
+		next.replicaSets, next.experimentSets = k.cache.replicaSets, k.cache.experimentSets
+	}
+	if watches&watchRuns == 0 {
+		next.runs = k.cache.runs
+	}
+	if watches&watchExperiments == 0 {
+		next.experiments = k.cache.experiments
 	}
 	if watches&watchOthers == 0 {
-		others := k.cache
-		others.rollout, others.replicaSets = next.rollout, next.replicaSets
-		next = others
+		next.services, next.experimentServices = k.cache.services, k.cache.experimentServices
+		next.routes, next.budgets, next.templates = k.cache.routes, k.cache.budgets, k.cache.templates
 	}
 	if watches == watchAll {
 		k.undelivered = k.undelivered[n+1:]
+	}
+	// An Experiment is woken only by what it watches.
+	if was := &k.cache; !slices.Equal(was.experiments, next.experiments) || !slices.Equal(was.experimentSets, next.experimentSets) ||
+		!slices.Equal(was.experimentServices, next.experimentServices) || !slices.Equal(was.runs, next.runs) || !maps.Equal(was.templates, next.templates) {
+		for _, w := range k.experimenters {
+			w.due = true
+		}
 	}
 	k.cache, k.due = next, true
 	return true
@@ -70,12 +111,10 @@ func (c *Cluster) stepController() bool {
 	k := &c.controller
 	switch {
 	case len(k.actions) > 0:
-		c.nextWrite()
-	case k.cache.rollout != nil && (k.due || (!k.wakeAt.IsZero() && !c.now.Before(k.wakeAt))):
+		c.nextWrite(&k.worker, c.checker.beforeWrite)
+	case k.cache.rollout != nil && k.ready(c.now):
 		c.checker.beginPass(c)
-		plan := c.decide(k.cache)
-		k.due, k.wakeAt, k.waiting = false, plan.WakeAt, plan.Waiting
-		k.actions, k.versions = plan.Actions, map[types.UID]string{}
+		k.take(c.decide(k.cache))
 	default:
 		return false
 	}
@@ -83,7 +122,10 @@ func (c *Cluster) stepController() bool {
 }
 
 func (c *Cluster) snapshot(from state) rollout.Snapshot {
-	return rollout.Snapshot{Rollout: from.rollout, ReplicaSets: from.replicaSets, Services: from.services, Routers: routersOf(from), Budgets: from.budgets}
+	return rollout.Snapshot{
+		Rollout: from.rollout, ReplicaSets: from.allSets(), Services: from.services, Routers: routersOf(from), Budgets: from.budgets,
+		Runs: controlled(from.runs, from.rollout), Experiments: from.experiments, Templates: from.gather(rollout.TemplateRefs(from.rollout)),
+	}
 }
 
 func (c *Cluster) decide(from state) rollout.Plan {
@@ -107,8 +149,8 @@ func (c *Cluster) decide(from state) rollout.Plan {
 	}
 }
 
-func (c *Cluster) nextWrite() {
-	k := &c.controller
+// nextWrite makes a worker's next write. check looks at the world before it, and returns what to check after.
+func (c *Cluster) nextWrite(k *worker, check func(*Cluster, rollout.Action) func()) {
 	action := k.actions[0]
 	k.actions = k.actions[1:]
 
@@ -117,16 +159,16 @@ func (c *Cluster) nextWrite() {
 	if !ok {
 		version = action.Object.GetResourceVersion()
 	}
-	verdict := c.checker.beforeWrite(c, action)
+	verdict := check(c, action)
 	switch err := c.write(action, version); {
 	case errors.Is(err, errEvictionRefused):
 		k.actions, k.wakeAt = nil, c.now.Add(rollout.EvictionRetry)
 	case errors.Is(err, errConflict):
-		c.dropPlan()
+		k.dropPlan()
 	case err != nil:
 		c.checker.fail(c, "Decide", err.Error())
 	default:
-		if stored := c.current(action.Object); stored != nil {
+		if stored := c.current(action.Object); stored != nil && uid != "" {
 			k.versions[uid] = stored.GetResourceVersion()
 		}
 		verdict()
@@ -134,9 +176,4 @@ func (c *Cluster) nextWrite() {
 			c.options.OnWrite(action)
 		}
 	}
-}
-
-// dropPlan is a failed write, or a crash between two: the rest of the plan is lost and a new pass is due.
-func (c *Cluster) dropPlan() {
-	c.controller.actions, c.controller.due = nil, true
 }

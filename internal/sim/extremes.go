@@ -10,8 +10,12 @@ type Extremes struct {
 }
 
 func (c *Cluster) counts() Extremes {
-	now := Extremes{PeakWithTerminating: len(c.pods), WorstLoad: c.load()}
+	now := Extremes{WorstLoad: c.load()}
 	for _, p := range c.pods {
+		if p.experimental {
+			continue
+		}
+		now.PeakWithTerminating++
 		now.Peak += int(one(!p.terminating()))
 		now.LowestAvailable += int(one(c.available(p)))
 	}

@@ -1,6 +1,9 @@
 package sim
 
-import "time"
+import (
+	"maps"
+	"time"
+)
 
 // Break makes every pod of an image unready, now and in future, until Mend.
 func (c *Cluster) Break(image string) {
@@ -16,6 +19,8 @@ func (c *Cluster) Break(image string) {
 func (c *Cluster) Mend() {
 	c.evictionsRefused, c.admission, c.controller.stuck = false, nil, false
 	clear(c.broken)
+	// A release may be bad for good, but a measurement that cannot end is a fault.
+	maps.DeleteFunc(c.answers, func(_ string, a Answer) bool { return a.Reply == Never || a.Reply == Unreadable })
 	for _, p := range c.pods {
 		p.sick = false
 	}

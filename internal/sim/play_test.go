@@ -20,8 +20,8 @@ import (
 
 type decider = func(rollout.Snapshot, time.Time) rollout.Plan
 
-// play runs a story with the actors shuffled, then lets it end. The error has the story's transcript.
-func play(s story, decide decider) error {
+// play runs a story with the options' decisions and the actors shuffled, then lets it end. The error has the story's transcript.
+func play(s story, options Options) error {
 	var log []func() string
 	var c *Cluster
 	note := func(text func() string) {
@@ -30,9 +30,12 @@ func play(s story, decide decider) error {
 	}
 	// The proxies are as late as the drain allows.
 	drain := time.Duration(ptr.Deref(ptr.Deref(s.Spec.Strategy.Canary, v1alpha1.CanaryStrategy{}).DrainSeconds, 5)) * time.Second
-	c = New(Options{PodStart: s.PodStart, PodStop: s.PodStop, RouterLag: drain, ConfirmLag: s.ConfirmLag, Decide: decide, OnWrite: func(a rollout.Action) {
-		note(func() string { return describe(a) })
-	}})
+	options.PodStart, options.PodStop, options.RouterLag, options.ConfirmLag = s.PodStart, s.PodStop, drain, s.ConfirmLag
+	options.OnWrite = func(a rollout.Action) { note(func() string { return describe(a) }) }
+	options.OnRun = func(before, after *v1alpha1.AnalysisRun) {
+		note(func() string { return strings.Join(describeRun(before, after), "; ") })
+	}
+	c = New(options)
 	err := s.run(c, note)
 	if err == nil {
 		return nil
@@ -82,6 +85,7 @@ func (s story) run(c *Cluster, note func(func() string)) error {
 }
 
 func setUp(c *Cluster, ro *v1alpha1.Rollout) {
+	applyTemplates(c)
 	for _, name := range rollout.ServiceNames(ro) {
 		c.ApplyService(newService(name))
 	}
@@ -96,7 +100,7 @@ func shuffle(c *Cluster, r *rand.Rand, turns int) {
 		func() { c.runKubelet() },
 		func() { c.seePods() },
 		func() {
-			if sets := c.stored.replicaSets; len(sets) > 0 {
+			if sets := c.stored.allSets(); len(sets) > 0 {
 				c.syncReplicaSet(sets[r.IntN(len(sets))])
 			}
 		},
@@ -109,7 +113,26 @@ func shuffle(c *Cluster, r *rand.Rand, turns int) {
 		},
 		func() { c.now = c.now.Add(time.Duration(r.IntN(1500)) * time.Millisecond) },
 	}
-	odds := []func(){c.dropPlan}
+	odds := []func(){c.controller.dropPlan}
+	if spec := &c.Rollout().Spec; len(rollout.TemplateRefs(c.Rollout())) > 0 || hasExperiment(spec) {
+		cache := &c.controller.cache
+		actors = append(actors, func() {
+			if n := len(cache.runs); n > 0 {
+				_ = c.stepAnalyst(cache.runs[r.IntN(n)]) || slices.ContainsFunc(cache.runs, c.stepAnalyst)
+			}
+		}, func() {
+			if n := len(cache.experiments); n > 0 {
+				_ = c.stepExperimenter(cache.experiments[r.IntN(n)]) || slices.ContainsFunc(cache.experiments, c.stepExperimenter)
+			}
+		})
+		odds[0] = c.crash
+		// A release has further to go, so a burst begins at some point of a fair run.
+		for steps := r.IntN(1 + turns); steps > 0 && c.checker.err == nil; steps-- {
+			if !c.step() {
+				c.now = c.now.Add(time.Second)
+			}
+		}
+	}
 	for _, actor := range actors {
 		odds = append(odds, slices.Repeat([]func(){actor}, []int{1, 4, 8, 8}[r.IntN(4)])...)
 	}
@@ -119,9 +142,15 @@ func shuffle(c *Cluster, r *rand.Rand, turns int) {
 	}
 }
 
+func hasExperiment(spec *v1alpha1.RolloutSpec) bool {
+	canary := spec.Strategy.Canary
+	return canary != nil && slices.ContainsFunc(canary.Steps, func(s v1alpha1.CanaryStep) bool { return s.Experiment != nil })
+}
+
 // finish mends everything and promotes through the pauses, as a patient user would.
 func finish(c *Cluster) error {
 	c.Mend()
+	applyTemplates(c)
 	c.Edit(func(spec *v1alpha1.RolloutSpec) {
 		spec.Paused = false
 		// Scaling or a new step may have made the ceiling too low.
@@ -129,13 +158,15 @@ func finish(c *Cluster) error {
 			spec.Strategy.Canary.MaxSurge = new(intstr.FromInt(rollout.BudgetOf(spec).MaxSurge + 1))
 		}
 	})
-	for range 2 + len(stepsOf(c.Rollout())) {
+	for range 4 + len(stepsOf(c.Rollout())) {
 		if err := c.Settle(time.Minute, time.Hour); err != nil {
 			return err
 		}
 		if len(c.Rollout().Status.PauseConditions) == 0 {
 			return nil
 		}
+		// Whatever was inconclusive is put right first.
+		clear(c.answers)
 		c.Promote()
 	}
 	return errors.New("the release keeps pausing")
@@ -175,6 +206,10 @@ func checkOutcome(c *Cluster) error {
 		return &Violation{"G5", "the abort was lost"}
 	case !status.Abort && status.Phase != v1alpha1.RolloutPhaseHealthy:
 		return errors.New("the release did not end")
+	case slices.ContainsFunc(c.stored.runs, func(run *v1alpha1.AnalysisRun) bool { return !ended(run.Status.Phase) }):
+		return errors.New("it ended with a run still going")
+	case slices.ContainsFunc(c.stored.experiments, func(ex *v1alpha1.Experiment) bool { return !ended(ex.Status.Phase) }), len(c.stored.experimentServices) > 0:
+		return errors.New("it ended with an Experiment still going, or its Service")
 	case len(c.pods) != replicas:
 		return fmt.Errorf("it ended with %d pods, not %d", len(c.pods), replicas)
 	}
@@ -194,7 +229,7 @@ func checkOutcome(c *Cluster) error {
 		}
 	}
 	for _, r := range c.proxy.routes {
-		if r.Weights[canaryLane(ro)] != 0 || len(r.Managed) > 0 {
+		if r.Weights[canaryLane(ro)] != 0 || len(r.Managed)+len(r.Additional) > 0 {
 			return &Violation{"G5", "it ended with the route " + r.String()}
 		}
 	}
@@ -206,7 +241,7 @@ func checkOutcome(c *Cluster) error {
 
 // checkQuiet is G9: a settled Rollout sets no timer, and a later look at it writes nothing.
 func checkQuiet(c *Cluster) error {
-	if !c.controller.wakeAt.IsZero() {
+	if !earlier(c.controller.wakeAt, earlier(c.nextAnalystEvent(), c.nextExperimenterEvent())).IsZero() {
 		return &Violation{"G9", "a settled Rollout still has a timer"}
 	}
 	c.now = c.now.Add(24 * time.Hour)

@@ -19,6 +19,8 @@ type pod struct {
 	meta  metav1.ObjectMeta
 	owner string
 	image string
+	// experimental pods are outside G1 and G2.
+	experimental bool
 
 	// startsAt is when the pod turns ready, unless it is sick or its image is broken.
 	startsAt time.Time
@@ -44,7 +46,7 @@ func (p *pod) availableAt(rs *appsv1.ReplicaSet) time.Time {
 }
 
 func (c *Cluster) available(p *pod) bool {
-	rs, ok := named(c.stored.replicaSets, p.owner)
+	rs, ok := c.stored.setNamed(p.owner)
 	return ok && p.ready() && !c.now.Before(p.availableAt(rs))
 }
 
@@ -64,10 +66,11 @@ func (c *Cluster) createPod(rs *appsv1.ReplicaSet) {
 			Annotations:     maps.Clone(rs.Spec.Template.Annotations),
 			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(rs, appsv1.SchemeGroupVersion.WithKind("ReplicaSet"))},
 		},
-		owner:    rs.Name,
-		image:    imageOf(&rs.Spec.Template),
-		startsAt: c.now.Add(c.options.PodStart),
-		unseen:   true,
+		owner:        rs.Name,
+		image:        imageOf(&rs.Spec.Template),
+		startsAt:     c.now.Add(c.options.PodStart),
+		unseen:       true,
+		experimental: ofExperiment(rs),
 	}
 	c.version(&p.meta)
 	c.pods = append(c.pods, p)
@@ -129,7 +132,7 @@ func (c *Cluster) willStart(p *pod) bool { return !p.sick && !c.broken[p.image] 
 func (c *Cluster) nextPodEvent() time.Time {
 	var next time.Time
 	for _, p := range c.pods {
-		switch rs, owned := named(c.stored.replicaSets, p.owner); {
+		switch rs, owned := c.stored.setNamed(p.owner); {
 		case p.terminating():
 			next = earlier(next, p.goneAt)
 		case !p.ready() && c.willStart(p):
@@ -168,11 +171,13 @@ type Pod struct {
 	Ready, Terminating bool
 }
 
-// Pods lists the pods, oldest first.
+// Pods lists the Rollout's pods, oldest first. Those of Experiments are left out.
 func (c *Cluster) Pods() []Pod {
-	pods := make([]Pod, len(c.pods))
-	for i, p := range c.pods {
-		pods[i] = Pod{Name: p.meta.Name, Hash: p.meta.Labels[v1alpha1.HashLabel], Ready: p.ready(), Terminating: p.terminating()}
+	var pods []Pod
+	for _, p := range c.pods {
+		if !p.experimental {
+			pods = append(pods, Pod{Name: p.meta.Name, Hash: p.meta.Labels[v1alpha1.HashLabel], Ready: p.ready(), Terminating: p.terminating()})
+		}
 	}
 	return pods
 }

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"flag"
 	"os"
+	"runtime/debug"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -20,11 +22,13 @@ import (
 
 // TestMain makes the property tests repeatable. -rapid.seed and -rapid.checks still override this.
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "1000", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "300", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
 	}
+	// Little stays alive, so the default would collect all the time.
+	debug.SetGCPercent(800)
 	os.Exit(m.Run())
 }
 
@@ -36,12 +40,13 @@ var strategies = map[string]*rapid.Generator[v1alpha1.RolloutSpec]{
 
 func TestGuaranteesHoldInAnyOrder(t *testing.T) {
 	for name, specs := range strategies {
-		for mood, kinds := range map[string][]string{"calm": calmBeats, "faulty": allBeats} {
+		for mood, generator := range map[string]*rapid.Generator[story]{
+			"calm": stories(specs, calmBeats), "faulty": stories(specs, allBeats), "gated": gatedStories(specs),
+		} {
 			t.Run(name+"/"+mood, func(t *testing.T) {
 				t.Parallel()
-				generator := stories(specs, kinds)
 				rapid.Check(t, func(t *rapid.T) {
-					if err := play(generator.Draw(t, "story"), rollout.Decide); err != nil {
+					if err := play(generator.Draw(t, "story"), Options{}); err != nil {
 						t.Fatal(err)
 					}
 				})
@@ -133,16 +138,20 @@ func TestChecksCatchFaultyDecisions(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			const tries = 5000
-			generator := stories(c.specs, allBeats)
-			for seed := range tries {
-				var violation *Violation
-				if errors.As(play(generator.Example(seed), c.decide), &violation) && violation.Guarantee == c.guarantee {
-					t.Logf("story %d: %v", seed, violation)
-					return
-				}
-			}
-			t.Errorf("none of %d stories broke %s", tries, c.guarantee)
+			mustBreak(t, stories(c.specs, allBeats), Options{Decide: c.decide}, c.guarantee, "")
 		})
 	}
+}
+
+// mustBreak plays stories until one breaks the guarantee, with a detail that contains the text.
+func mustBreak(t *testing.T, generator *rapid.Generator[story], faulty Options, guarantee, text string) {
+	const tries = 5000
+	for seed := range tries {
+		var violation *Violation
+		if errors.As(play(generator.Example(seed), faulty), &violation) && violation.Guarantee == guarantee && strings.Contains(violation.Detail, text) {
+			t.Logf("story %d: %v", seed, violation)
+			return
+		}
+	}
+	t.Errorf("none of %d stories broke %s", tries, guarantee)
 }

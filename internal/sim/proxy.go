@@ -141,8 +141,14 @@ func (c *Cluster) Shares() map[string]int {
 
 // sharesInFlight is the most that can reach each revision from now on, with nothing more written.
 func (c *Cluster) sharesInFlight() map[string]int {
-	routes, services := slices.Clone(c.proxy.routes), slices.Clone(c.proxy.services)
-	for _, u := range c.proxy.pending {
+	routes, services := c.proxy.inFlight()
+	return shares(&c.stored.rollout.Spec, routes, services)
+}
+
+// inFlight is every version of a route or a Service that the proxy has or will have.
+func (p *proxy) inFlight() ([]*route, []*corev1.Service) {
+	routes, services := slices.Clone(p.routes), slices.Clone(p.services)
+	for _, u := range p.pending {
 		switch object := u.object.(type) {
 		case *route:
 			routes = append(routes, object)
@@ -150,5 +156,5 @@ func (c *Cluster) sharesInFlight() map[string]int {
 			services = append(services, object)
 		}
 	}
-	return shares(&c.stored.rollout.Spec, routes, services)
+	return routes, services
 }

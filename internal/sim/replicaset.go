@@ -7,7 +7,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 )
 
 // syncReplicaSet is one pass of Kubernetes' ReplicaSet controller, with the habits that make its status
@@ -29,6 +28,9 @@ func (c *Cluster) syncReplicaSet(rs *appsv1.ReplicaSet) bool {
 		status.AvailableReplicas += one(p.reportedAvailable)
 	}
 	c.checker.lossesReported(rs.Name)
+	if ofExperiment(rs) {
+		c.checker.noteExperimentPods(c, rs, status.AvailableReplicas)
+	}
 
 	if !waiting {
 		for range int(*rs.Spec.Replicas) - len(live) {
@@ -38,7 +40,8 @@ func (c *Cluster) syncReplicaSet(rs *appsv1.ReplicaSet) bool {
 			c.terminate(p)
 		}
 	}
-	if !equality.Semantic.DeepEqual(&rs.Status, &status) {
+	if was := &rs.Status; was.ObservedGeneration != status.ObservedGeneration || was.Replicas != status.Replicas ||
+		was.ReadyReplicas != status.ReadyReplicas || was.AvailableReplicas != status.AvailableReplicas {
 		next := *rs
 		next.Status = status
 		c.putReplicaSet(&next)

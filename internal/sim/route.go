@@ -3,6 +3,7 @@ package sim
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -18,6 +19,8 @@ type route struct {
 	metav1.ObjectMeta
 
 	Weights [2]int
+	// Additional are the Experiments' destinations, or with Subsets their subsets.
+	Additional []router.Destination
 	// Managed names the header and mirror routes, which go down the lane ManagedLane.
 	Managed     []string
 	ManagedLane int
@@ -35,7 +38,7 @@ func (r *route) DeepCopyObject() runtime.Object { return r.copy() }
 
 func (r *route) copy() *route {
 	out := *r
-	out.Managed = slices.Clone(r.Managed)
+	out.Managed, out.Additional = slices.Clone(r.Managed), slices.Clone(r.Additional)
 	if r.Subsets != nil {
 		out.Subsets = new(*r.Subsets)
 	}
@@ -94,6 +97,7 @@ func (s simRouter) State() router.State {
 		return router.State{Name: r.Name, Subsets: &router.Subsets{Stable: r.Subsets[1-s.canary], Canary: r.Subsets[s.canary]}}
 	}
 	split := &router.Split{Stable: r.Weights[1-s.canary], Canary: r.Weights[s.canary], Extra: len(r.Managed) > 0 && r.ManagedLane == s.canary, Pinned: r.Pinned}
+	split.Additional, split.TakesAdditional = r.Additional, s.takesAdditional()
 	if r.Reports && r.Confirmed == r.Generation {
 		split.Confirmation = router.Confirmed
 	} else if r.Reports {
@@ -102,12 +106,26 @@ func (s simRouter) State() router.State {
 	return router.State{Name: r.Name, Split: split}
 }
 
+func (s simRouter) takesAdditional() bool { return s.route.Name != "nginx" }
+
 func (s simRouter) Steer(want router.Want) *router.Change {
 	after := s.route.copy()
+	after.Additional = nil
 	if after.Subsets != nil {
+		for _, d := range want.Additional {
+			if d.Hash != "" {
+				after.Additional = append(after.Additional, router.Destination{Service: d.Service, Hash: d.Hash})
+			}
+		}
 		after.Subsets[1-s.canary], after.Subsets[s.canary] = want.Subsets.Stable, want.Subsets.Canary
 	} else {
 		after.Weights[1-s.canary], after.Weights[s.canary] = s.maxWeight-want.Weight, want.Weight
+		for _, d := range want.Additional {
+			if d.Weight > 0 && s.takesAdditional() {
+				after.Additional = append(after.Additional, router.Destination{Service: d.Service, Weight: d.Weight})
+				after.Weights[1-s.canary] -= d.Weight
+			}
+		}
 		after.Managed, after.ManagedLane = nil, 0
 		for _, r := range want.Routes {
 			switch {
@@ -125,6 +143,16 @@ func (s simRouter) Steer(want router.Want) *router.Change {
 }
 
 func (r *route) String() string {
+	text := r.lanes()
+	for _, d := range r.Additional {
+		if text += ", " + d.Service; r.Subsets == nil {
+			text += " " + strconv.Itoa(d.Weight)
+		}
+	}
+	return text
+}
+
+func (r *route) lanes() string {
 	switch {
 	case r.Subsets != nil:
 		return fmt.Sprintf("%s %q/%q", r.Name, r.Subsets[0], r.Subsets[1])

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -36,6 +37,7 @@ func (c *Cluster) runUntil(end func() time.Time) error {
 			}
 		}
 		next := earlier(earlier(c.nextPodEvent(), c.nextProxyEvent()), c.controller.wakeAt)
+		next = earlier(next, earlier(c.nextAnalystEvent(), c.nextExperimenterEvent()))
 		if next.IsZero() || next.After(end()) {
 			c.now = end()
 			return c.checker.err
@@ -53,13 +55,19 @@ func (c *Cluster) step() bool {
 	if len(c.controller.actions) > 0 {
 		return c.stepController()
 	}
+	for _, ex := range c.controller.cache.experiments {
+		if w := c.controller.experimenters[ex.UID]; w != nil && len(w.actions) > 0 {
+			return c.stepExperimenter(ex)
+		}
+	}
 	if c.runKubelet() || c.seePods() {
 		return true
 	}
-	for _, rs := range c.stored.replicaSets {
+	for _, rs := range c.stored.allSets() {
 		if c.syncReplicaSet(rs) {
 			return true
 		}
 	}
-	return c.deliver(len(c.controller.undelivered), watchAll) || c.stepController()
+	return c.deliver(len(c.controller.undelivered), watchAll) || slices.ContainsFunc(c.controller.cache.runs, c.stepAnalyst) ||
+		slices.ContainsFunc(c.controller.cache.experiments, c.stepExperimenter) || c.stepController()
 }

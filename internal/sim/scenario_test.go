@@ -33,10 +33,17 @@ func TestScenarios(t *testing.T) {
 type scenario struct {
 	*Cluster
 	transcript
+	// conflicts holds the writes that have failed once. It is nil until a scenario asks for that.
+	conflicts map[string]bool
 }
 
 func (s *scenario) reset() {
-	s.Cluster = New(Options{PodStart: 2 * time.Second, PodStop: time.Second, RouterLag: 5 * time.Second, ConfirmLag: time.Second, OnWrite: func(a rollout.Action) { s.note(s.Cluster, a) }})
+	s.conflicts = nil
+	s.Cluster = New(Options{
+		PodStart: 2 * time.Second, PodStop: time.Second, RouterLag: 5 * time.Second, ConfirmLag: time.Second, DecideExperiment: s.contended,
+		OnWrite: func(a rollout.Action) { s.note(s.Cluster, a) },
+		OnRun:   func(before, after *v1alpha1.AnalysisRun) { s.noteRun(s.Cluster, before, after) },
+	})
 }
 
 func (s *scenario) run(t *testing.T, d *datadriven.TestData) string {
@@ -75,6 +82,12 @@ func (s *scenario) inspect(t *testing.T, d *datadriven.TestData) (string, bool) 
 		for _, arg := range d.CmdArgs {
 			s.ApplyService(newService(arg.Key))
 		}
+	case "template":
+		s.template(t, d)
+	case "answer":
+		s.answer(t, d)
+	case "conflicts":
+		s.conflicts = map[string]bool{}
 	case "show":
 		return show(t, s.Cluster, d.CmdArgs[0].Key), true
 	default:
@@ -103,6 +116,12 @@ func (s *scenario) command(t *testing.T, d *datadriven.TestData) {
 		}
 	case "pause":
 		s.Edit(func(spec *v1alpha1.RolloutSpec) { spec.Paused = true })
+	case "resume":
+		s.Resume()
+	case "skip":
+		s.Skip()
+	case "terminate":
+		s.Terminate(s.storedName(t, word))
 	case "abort":
 		s.Abort()
 	case "retry":
@@ -113,6 +132,7 @@ func (s *scenario) command(t *testing.T, d *datadriven.TestData) {
 		check(t, s.Undo())
 	case "status":
 		s.updateRollout(func(ro *v1alpha1.Rollout) { patch(t, &ro.Status, d.Input) })
+		s.checker.evidence.full = s.Rollout().Status.PromoteFull
 	case "wait":
 	default:
 		s.fault(t, d, word)
@@ -128,10 +148,15 @@ func (s *scenario) fault(t *testing.T, d *datadriven.TestData, word string) {
 	case "sicken", "kill":
 		n := 1
 		d.MaybeScanArgs(t, "n", &n)
-		for _, p := range slices.DeleteFunc(slices.Clone(s.pods), func(p *pod) bool { return p.image != word || !p.ready() })[:n] {
+		for _, p := range slices.DeleteFunc(slices.Clone(s.pods), func(p *pod) bool { return p.image != word || !p.ready() || p.experimental != d.HasArg("experiment") })[:n] {
 			map[string]func(*pod){"sicken": s.sicken, "kill": s.kill}[d.Cmd](p)
 		}
+	case "crash":
+		s.crash()
 	case "delete":
+		if word == "run" {
+			s.DeleteRun(s.storedName(t, d.CmdArgs[1].Key))
+		}
 		for _, rs := range s.ReplicaSets() {
 			if imageOf(&rs.Spec.Template) == word {
 				s.deleteReplicaSet(rs.Name)

@@ -223,11 +223,14 @@ func (b beat) perform(c *Cluster) {
 		c.admission = &rollout.Admission{Refused: "exceeded quota"}
 	case "mend":
 		c.Mend()
+		applyTemplates(c)
 	case "revert":
 		if services := c.stored.services; len(services) > 0 && b.N%3 > 0 {
 			c.ApplyService(newService(services[b.N%len(services)].Name))
 		} else {
 			c.revertRoutes()
 		}
+	default:
+		b.performAtGate(c)
 	}
 }

@@ -3,7 +3,9 @@ package sim
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -26,20 +28,29 @@ type transcript struct {
 	deleted       []*appsv1.ReplicaSet
 }
 
-func (tr *transcript) note(c *Cluster, a rollout.Action) {
-	line := func(text string) {
-		fmt.Fprintf(&tr.lines, "%6s  %s\n", c.now.Sub(tr.start).Round(100*time.Millisecond), text)
+func (tr *transcript) line(c *Cluster, text string) {
+	fmt.Fprintf(&tr.lines, "%6s  %s\n", c.now.Sub(tr.start).Round(100*time.Millisecond), text)
+}
+
+func (tr *transcript) noteRun(c *Cluster, before, after *v1alpha1.AnalysisRun) {
+	if !tr.quiet && !tr.events {
+		for _, text := range describeRun(before, after) {
+			tr.line(c, text)
+		}
 	}
+}
+
+func (tr *transcript) note(c *Cluster, a rollout.Action) {
 	if rs, ok := a.Object.(*appsv1.ReplicaSet); ok && a.Verb == rollout.Delete {
 		tr.deleted = append(tr.deleted, rs)
 	}
 	switch text := describe(a); {
 	case tr.events:
 		for _, e := range a.Events {
-			line(e.Reason + ": " + e.Message)
+			tr.line(c, e.Reason+": "+e.Message)
 		}
 	case text != "" && !tr.quiet:
-		line(text)
+		tr.line(c, text)
 	}
 }
 
@@ -63,11 +74,20 @@ func describe(a rollout.Action) string {
 		case a.Why == "annotations follow the Rollout", bookkeeping.MatchString(a.Why):
 			return ""
 		}
+	case *v1alpha1.Experiment:
+		if before, ok := a.Before.(*v1alpha1.Experiment); ok && before.Status.Phase != after.Status.Phase {
+			return "Experiment " + after.Name + " is " + verdict(after.Status.Phase, after.Status.Message)
+		} else if ok && !same(&before.Status, &after.Status) {
+			return ""
+		}
 	case *route:
 		return fmt.Sprintf("route %s (%s)", after, a.Why)
 	case *policyv1.PodDisruptionBudget:
 		return fmt.Sprintf("%s the budget of %s (%s)", a.Verb, after.Name, a.Why)
 	case *corev1.Service:
+		if ofExperiment(after) {
+			return fmt.Sprintf("%s Service %s", a.Verb, after.Name)
+		}
 		return fmt.Sprintf("point %s at %s (%s)", after.Name, cmp.Or(after.Spec.Selector[v1alpha1.HashLabel], "all pods"), a.Why)
 	}
 	return fmt.Sprintf("%s %s (%s)", a.Verb, a.Object.GetName(), a.Why)
@@ -94,8 +114,10 @@ func summary(c *Cluster) string {
 		fmt.Fprintf(&b, " (%s)", ro.Status.Message)
 	}
 	b.WriteString("\n   pods:")
-	for _, rs := range c.ReplicaSets() {
-		fmt.Fprintf(&b, " %s %d/%d,", rs.Name, rs.Status.AvailableReplicas, *rs.Spec.Replicas)
+	for _, rs := range c.stored.allSets() {
+		if !ofExperiment(rs) || *rs.Spec.Replicas > 0 {
+			fmt.Fprintf(&b, " %s %d/%d,", rs.Name, rs.Status.AvailableReplicas, *rs.Spec.Replicas)
+		}
 	}
 	e := c.Extremes()
 	fmt.Fprintf(&b, " peak %d (%d with terminating), lowest available %d\n", e.Peak, e.PeakWithTerminating, e.LowestAvailable)
@@ -104,6 +126,12 @@ func summary(c *Cluster) string {
 		for _, rs := range c.ReplicaSets() {
 			if share := shares[hashOf(rs)]; share > 0 {
 				fmt.Fprintf(&b, " %s %d,", rs.Name, share)
+			}
+		}
+		shares := experimentShares(c.proxy.routes)
+		for _, name := range slices.Sorted(maps.Keys(shares)) {
+			if shares[name] > 0 {
+				fmt.Fprintf(&b, " %s %d,", name, shares[name])
 			}
 		}
 		fmt.Fprintf(&b, " worst load on a pod %.2f\n", e.WorstLoad)
@@ -122,7 +150,9 @@ func summary(c *Cluster) string {
 func (tr *transcript) images(c *Cluster) map[string]string {
 	images := map[string]string{}
 	for _, rs := range append(tr.deleted, c.ReplicaSets()...) {
-		images[rs.Labels[v1alpha1.HashLabel]] = imageOf(&rs.Spec.Template)
+		if !ofExperiment(rs) {
+			images[rs.Labels[v1alpha1.HashLabel]] = imageOf(&rs.Spec.Template)
+		}
 	}
 	return images
 }
@@ -150,6 +180,8 @@ func show(t *testing.T, c *Cluster, what string) string {
 				dump(affinity)
 			}
 		}
+	case "runs":
+		showRuns(c, &b)
 	case "pods":
 		for _, p := range c.pods {
 			fmt.Fprintf(&b, "%s: %s\n", p.meta.Name, strings.TrimSpace(labels.Set(p.meta.Labels).String()+" "+labels.Set(p.meta.Annotations).String()))

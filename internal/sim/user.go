@@ -39,7 +39,7 @@ func (c *Cluster) revertRoutes() {
 	for _, r := range routesOf(c.stored.rollout) {
 		c.putRoute(r)
 	}
-	c.checker.pass.disturbed = true
+	c.checker.noteRevert()
 }
 
 // ApplyService creates a Service, or puts back the selector that its owner wrote.
@@ -49,7 +49,7 @@ func (c *Cluster) ApplyService(service *corev1.Service) {
 		next.ObjectMeta = stored.ObjectMeta
 	}
 	c.putService(next)
-	c.checker.pass.disturbed = true
+	c.checker.noteRevert()
 }
 
 // Edit changes the Rollout's spec.
@@ -69,15 +69,61 @@ func stepsOf(ro *v1alpha1.Rollout) []v1alpha1.CanaryStep {
 	return nil
 }
 
-// Promote ends a pause, or else skips the current step.
+// Promote ends a pause, or else skips the current step. It also skips a step whose analysis was inconclusive.
 func (c *Cluster) Promote() {
 	c.updateRollout(func(ro *v1alpha1.Rollout) {
-		if steps := len(stepsOf(ro)); len(ro.Status.PauseConditions) == 0 && steps > 0 {
-			ro.Status.CurrentStepIndex = ptr.To(min(ptr.Deref(ro.Status.CurrentStepIndex, 0)+1, int32(steps)))
+		s, run := &ro.Status, ro.Status.Canary.CurrentStepAnalysisRunStatus
+		switch {
+		case len(s.PauseConditions) == 0:
+			skipStep(ro)
+		case s.ControllerPause && run != nil && run.Status == v1alpha1.AnalysisPhaseInconclusive:
+			skipStep(ro)
+			s.ControllerPause = false
 		}
-		ro.Status.PauseConditions, ro.Spec.Paused = nil, false
+		s.PauseConditions, ro.Spec.Paused = nil, false
 	})
 	c.checker.approve(c)
+}
+
+func skipStep(ro *v1alpha1.Rollout) {
+	if steps := len(stepsOf(ro)); steps > 0 {
+		ro.Status.CurrentStepIndex = ptr.To(min(ptr.Deref(ro.Status.CurrentStepIndex, 0)+1, int32(steps)))
+	}
+}
+
+// Resume is Argo CD's action of that name. It ends a pause and never skips a step.
+func (c *Cluster) Resume() {
+	c.updateRollout(func(ro *v1alpha1.Rollout) { ro.Status.PauseConditions, ro.Spec.Paused = nil, false })
+	c.checker.approve(c)
+}
+
+// Skip is Argo CD's skip-current-step, which leaves controllerPause as it is.
+func (c *Cluster) Skip() {
+	if len(stepsOf(c.stored.rollout)) > 0 {
+		c.updateRollout(func(ro *v1alpha1.Rollout) {
+			skipStep(ro)
+			ro.Status.PauseConditions = nil
+		})
+	}
+}
+
+// Terminate stops the AnalysisRun or the Experiment of that name, and reports whether there is one.
+func (c *Cluster) Terminate(name string) bool {
+	if run, ok := named(c.stored.runs, name); ok {
+		r := c.checker.evidence.runs[run.UID]
+		run = run.DeepCopy()
+		run.Spec.Terminate, r.terminated = true, !r.cancelled
+		c.putRun(run)
+		return true
+	}
+	ex, ok := named(c.stored.experiments, name)
+	if ok {
+		r := c.checker.evidence.experiments[ex.UID]
+		ex = ex.DeepCopy()
+		ex.Spec.Terminate, r.terminated = true, !r.cancelled
+		c.putExperiment(ex)
+	}
+	return ok
 }
 
 // PromoteFull skips all that is left of a release.
@@ -87,7 +133,7 @@ func (c *Cluster) PromoteFull() {
 		ro.Spec.Paused = false
 	})
 	c.checker.approve(c)
-	c.checker.aborted = ""
+	c.checker.aborted, c.checker.evidence.full = "", c.stored.rollout.Status.PromoteFull
 }
 
 // Abort returns to the stable revision.
