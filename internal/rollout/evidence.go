@@ -102,12 +102,13 @@ func (c *course) takeVerdicts(v *view) {
 		return
 	}
 	const reason = v1alpha1.PauseReasonInconclusiveAnalysis
-	inconclusive := false
+	inconclusive, explained := false, false
 	for _, at := range c.slots(v) {
 		record := *at.record
 		if record == nil {
 			continue
 		}
+		explained = explained || record.Status == v1alpha1.AnalysisPhaseInconclusive
 		// The verdict and its pause are stored together, so a verdict without one has been answered.
 		answered := record.Status == v1alpha1.AnalysisPhaseInconclusive && !pausedFor(&v.ro.Status, reason)
 		if answered && v.blueGreen != nil {
@@ -123,7 +124,10 @@ func (c *course) takeVerdicts(v *view) {
 		}
 		inconclusive = inconclusive || record.Status == v1alpha1.AnalysisPhaseInconclusive
 	}
-	c.pauseWhile(v, reason, inconclusive)
+	// A pause whose run the status does not name, as after a takeover, is still a person's to end (G8).
+	if inconclusive || explained {
+		c.pauseWhile(v, reason, inconclusive)
+	}
 	c.takeExperiment(v)
 	if c.abortCause != "" {
 		c.abort(v)

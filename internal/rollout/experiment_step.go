@@ -35,7 +35,9 @@ func (c *course) takeExperiment(v *view) {
 	if phase := c.experimentPhase(); isFailure(phase) {
 		c.abortCause = cmp.Or(c.abortCause, withDetail(fmt.Sprintf("Experiment %s ended %s", name, phase), experiment.Status.Message))
 	}
-	c.pauseWhile(v, v1alpha1.PauseReasonInconclusiveExperiment, c.experimentPhase() == v1alpha1.AnalysisPhaseInconclusive)
+	if name != "" {
+		c.pauseWhile(v, v1alpha1.PauseReasonInconclusiveExperiment, c.experimentPhase() == v1alpha1.AnalysisPhaseInconclusive)
+	}
 }
 
 func (c *course) experimentPhase() v1alpha1.AnalysisPhase {
