@@ -37,7 +37,7 @@ linters:
           list-mode: strict
           allow: [$gostd, k8s.io/api/, k8s.io/apimachinery/]
         pure:
-          files: ["**/internal/rollout/*.go", "**/internal/analysis/*.go", "**/internal/operator/plan/*.go", "!$test"]
+          files: ["**/internal/rollout/*.go", "**/internal/analysis/*.go", "**/internal/experiment/*.go", "**/internal/operator/plan/*.go", "!$test"]
           deny:
             - pkg: k8s.io/client-go
               desc: the decision reads only its snapshot
@@ -74,7 +74,7 @@ linters:
     rules:
       - linters: [forbidigo]
         text: the decision takes the time
-        path-except: ^internal/(rollout/|operator/plan/|analysis/[^/]+$)
+        path-except: ^internal/(rollout/|experiment/|operator/plan/|analysis/[^/]+$)
 
 formatters:
   enable: [gofmt, goimports]

@@ -107,11 +107,12 @@ func Build(t Templates, refs []Ref, args []v1alpha1.Argument, dryRun []v1alpha1.
 }
 
 // Endless returns the name of the first metric that has an interval and no count, or "".
-// A count that an argument supplies is taken as given, since the argument may be a stand-in.
+// A count that cannot be read yet is taken as given, since an argument may get its value later.
 func Endless(spec *v1alpha1.AnalysisRunSpec) (metric string) {
 	for i := range spec.Metrics {
 		m := &spec.Metrics[i]
-		if m.Interval != "" && (m.Count == nil || m.Count.String() == "0") {
+		in := fieldReader{filler: fillerOf(spec.Args)}
+		if m.Interval != "" && in.integer("count", m.Count, 0, 0) == 0 && in.err == nil {
 			return m.Name
 		}
 	}

@@ -94,6 +94,9 @@ func (p *progress) record(outcome Outcome, room int, now time.Time) {
 	}
 	if phase, reason := p.assess(); Finished(phase) {
 		p.end(phase, reason)
+	} else if outcome.Task.Op == Terminate {
+		// Its sequence number is spent, even if spec.terminate has been taken back. settle asks for evidence.
+		p.stop(true)
 	}
 }
 
