@@ -82,7 +82,7 @@ func TestAnExpressionIsBounded(t *testing.T) {
 		"all(result, all(result, all(result, true)))":                           "too much work",
 		"all(result, !(1 in result))":                                           "too much work",
 		"let a = reduce(1..60, [#acc, #acc], 0); a == a":                        "too much work",
-		`repeat("a", 90000) matches "a{1000}b"`:                                "too much work",
+		`repeat("a", 90000) matches "a{1000}b"`:                                 "too much work",
 		"len(1..1000000000) > 0":                                                "memory budget",
 		strings.Repeat("0 < (", 40) + "1" + strings.Repeat(") < 2 ? 1 : 0", 40): "terms",
 		strings.Repeat(" ", 1<<17) + "true":                                     "longer than",
