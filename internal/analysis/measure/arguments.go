@@ -1,7 +1,9 @@
 package measure
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -17,13 +19,13 @@ func resolve(ctx context.Context, r *provider.Request, task analysis.Task) error
 	if i < 0 {
 		return fmt.Errorf("the run has no metric %q", task.Metric)
 	}
-	// A Secret that has gone must not keep a Job from being judged or stopped. Following one needs no argument.
-	if task.Op != analysis.Start && metrics[i].Provider.Job != nil {
+	args, err := arguments(ctx, r)
+	// Following a Job needs arguments only for the mask. A Secret that has gone must not keep it from being
+	// judged or stopped.
+	if task.Op != analysis.Start && metrics[i].Provider.Job != nil && !retries(err) {
 		r.Metric = &metrics[i]
-		_, _ = arguments(ctx, r) // For the mask.
 		return nil
 	}
-	args, err := arguments(ctx, r)
 	if err != nil {
 		return err
 	}
@@ -34,31 +36,43 @@ func resolve(ctx context.Context, r *provider.Request, task analysis.Task) error
 	return nil
 }
 
-// arguments reads Secrets afresh, so that a rotated credential is used at once.
+// arguments reads Secrets afresh, so that a rotated credential is used at once. It masks all that it can read.
 func arguments(ctx context.Context, r *provider.Request) (map[string]string, error) {
 	args := map[string]string{}
 	secrets := map[string]provider.Secret{}
-	for _, arg := range r.Run.Spec.Args {
-		if arg.ValueFrom == nil || arg.ValueFrom.SecretKeyRef == nil {
-			if arg.Value != nil {
-				args[arg.Name] = *arg.Value
-			}
-			continue
-		}
-		ref := arg.ValueFrom.SecretKeyRef
-		if _, read := secrets[ref.Name]; !read {
+	read := func(ref *v1alpha1.SecretKeyRef) (string, error) {
+		if _, known := secrets[ref.Name]; !known {
 			secret, err := r.RunSecrets.Get(ctx, ref.Name)
 			if err != nil {
-				return nil, fmt.Errorf("argument %q: %w", arg.Name, err)
+				return "", err
 			}
 			secrets[ref.Name] = secret
 		}
-		value, err := secrets[ref.Name].Value(ref.Key)
-		if err != nil {
-			return nil, fmt.Errorf("argument %q: %w", arg.Name, err)
-		}
-		r.Mask.Add(value)
-		args[arg.Name] = value
+		return secrets[ref.Name].Value(ref.Key)
 	}
-	return args, nil
+
+	var missing error
+	for _, arg := range r.Run.Spec.Args {
+		switch {
+		case arg.ValueFrom != nil && arg.ValueFrom.SecretKeyRef != nil:
+			value, err := read(arg.ValueFrom.SecretKeyRef)
+			if err != nil {
+				err = fmt.Errorf("argument %q: %w", arg.Name, err)
+			}
+			if retries(err) {
+				return nil, err
+			}
+			missing = cmp.Or(missing, err)
+			r.Mask.Add(value)
+			args[arg.Name] = value
+		case arg.Value != nil:
+			args[arg.Name] = *arg.Value
+		}
+	}
+	return args, missing
+}
+
+func retries(err error) bool {
+	_, marked := errors.AsType[*provider.RetryError](err)
+	return marked
 }

@@ -29,6 +29,9 @@ type Options struct {
 	ControllerNamespace string
 	// Jobs reads and writes Jobs, and lists their pods, in the runs' cluster. It must not read from a cache.
 	Jobs client.Client
+	// Managed says that the runs' cluster is not the controller's own. Its runs get neither the controller's
+	// environment nor its AWS identity.
+	Managed bool
 	// Getenv defaults to os.Getenv.
 	Getenv func(name string) string
 	// Now defaults to time.Now.
@@ -56,7 +59,9 @@ func New(options Options) *Measurer {
 	if options.ControllerSecrets == nil {
 		options.ControllerSecrets = options.Secrets
 	}
-	if options.Getenv == nil {
+	if options.Managed {
+		options.Getenv = func(string) string { return "" }
+	} else if options.Getenv == nil {
 		options.Getenv = os.Getenv
 	}
 	if options.Now == nil {
@@ -100,7 +105,7 @@ func (m *Measurer) Take(ctx context.Context, run *v1alpha1.AnalysisRun, task ana
 
 func (m *Measurer) request(run *v1alpha1.AnalysisRun, task analysis.Task, now time.Time) *provider.Request {
 	r := &provider.Request{
-		Run: run, Sequence: task.Sequence, Now: now,
+		Run: run, Sequence: task.Sequence, Now: now, Managed: m.options.Managed,
 		Getenv:            m.options.Getenv,
 		RunSecrets:        provider.Secrets{Namespace: run.Namespace, Read: m.options.Secrets},
 		ControllerSecrets: provider.Secrets{Namespace: m.options.ControllerNamespace, Read: m.options.ControllerSecrets},

@@ -3,7 +3,6 @@ package measure
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"strconv"
@@ -29,17 +28,25 @@ const defaultResumeAfter = 10 * time.Second
 // judge tests a reading on the metric's conditions, unless its provider has given it a phase.
 func judge(metric *v1alpha1.Metric, reading provider.Reading) provider.Reading {
 	if reading.Phase != "" {
+		decided := reading.Phase == v1alpha1.AnalysisPhaseSuccessful || reading.Phase == v1alpha1.AnalysisPhaseFailed
+		if decided && metric.SuccessCondition+metric.FailureCondition != "" {
+			reading.Message = joined(reading.Message, "this provider does not use successCondition or failureCondition")
+		}
 		return reading
 	}
 	if reading.Value == "" {
 		reading.Value = format(reading.Result)
 	}
 	phase, message := analysis.Judge(metric, reading.Result)
-	if message != "" && reading.Message != "" {
-		message += "; "
-	}
-	reading.Phase, reading.Message = phase, message+reading.Message
+	reading.Phase, reading.Message = phase, joined(message, reading.Message)
 	return reading
+}
+
+func joined(first, second string) string {
+	if first == "" || second == "" {
+		return first + second
+	}
+	return first + "; " + second
 }
 
 // format writes numbers itself, because JSON has no NaN or Inf.
@@ -62,7 +69,7 @@ func format(result any) string {
 
 // outcome is where all text leaves a measurement, masked and bounded.
 func outcome(r *provider.Request, task analysis.Task, reading provider.Reading, err error, now time.Time) analysis.Outcome {
-	if _, retry := errors.AsType[*provider.RetryError](err); retry {
+	if retries(err) {
 		return analysis.Outcome{Task: task, Retry: r.Mask.Excerpt(err.Error(), maxMessage)}
 	}
 	if err != nil {

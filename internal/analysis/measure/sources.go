@@ -6,6 +6,9 @@ import (
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/analysis/provider"
+	"github.com/outrigger-cd/outrigger/internal/analysis/provider/job"
+	"github.com/outrigger-cd/outrigger/internal/analysis/provider/prometheus"
+	"github.com/outrigger-cd/outrigger/internal/analysis/provider/web"
 )
 
 // source is a provider, with the test for whether a metric asks for it.
@@ -15,7 +18,11 @@ type source struct {
 }
 
 func sources(options Options) []source {
-	return nil
+	return []source{
+		{func(p *v1alpha1.MetricProvider) bool { return p.Prometheus != nil }, prometheus.New()},
+		{func(p *v1alpha1.MetricProvider) bool { return p.Web != nil }, web.New()},
+		{func(p *v1alpha1.MetricProvider) bool { return p.Job != nil }, job.New(options.Jobs)},
+	}
 }
 
 func pick(sources []source, spec *v1alpha1.MetricProvider) (provider.Provider, error) {

@@ -11,6 +11,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -63,6 +64,12 @@ func (e *StatusError) Error() string {
 		text += ": " + e.Excerpt
 	}
 	return text
+}
+
+// HasStatus reports whether err is a [StatusError] with one of the statuses.
+func HasStatus(err error, statuses ...int) bool {
+	refusal, ok := errors.AsType[*StatusError](err)
+	return ok && slices.Contains(statuses, refusal.Status)
 }
 
 var (
@@ -152,6 +159,11 @@ func (r *Request) FetchJSON(ctx context.Context, call Call, into any) error {
 	if err != nil {
 		return err
 	}
+	return r.Decode(reply, into)
+}
+
+// Decode reads a reply as JSON into the value that into points at.
+func (r *Request) Decode(reply *Reply, into any) error {
 	if len(bytes.TrimSpace(reply.Body)) == 0 {
 		return errors.New("the reply has no body")
 	}

@@ -24,6 +24,8 @@ type Request struct {
 	Previous *v1alpha1.Measurement
 	Now      time.Time
 
+	// Managed says that the run is in another cluster than the controller, whose identity it may not use.
+	Managed bool
 	// Getenv reads the controller's environment.
 	Getenv func(name string) string
 	// RunSecrets and ControllerSecrets are those of the run's namespace and of the controller's. A credential

@@ -32,6 +32,7 @@ type Setup struct {
 	// Secrets holds the data of Secrets by "namespace/name".
 	Secrets map[string]map[string]string
 	Env     map[string]string
+	Managed bool
 	// Now, if set, is where the clock stands still.
 	Now time.Time
 	// TimeLimit, if set, replaces the usual one.
@@ -44,6 +45,7 @@ func (s Setup) Measurer() *measure.Measurer {
 		Secrets:             s.secret,
 		ControllerNamespace: ControllerNamespace,
 		Getenv:              func(name string) string { return s.Env[name] },
+		Managed:             s.Managed,
 		TimeLimit:           s.TimeLimit,
 	}
 	if !s.Now.IsZero() {
