@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -29,6 +31,7 @@ type controllerFlags struct {
 	burst      int
 
 	namespaced              bool
+	controllers             []string
 	resyncSeconds           int
 	bindAddress             string
 	metricsPort, healthPort int
@@ -59,8 +62,11 @@ here have no effect yet, and log a warning.`,
 
 func (f *controllerFlags) bind(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.namespaced, "namespaced", false, "manage only one namespace: --namespace, else POD_NAMESPACE, else the current context's")
-	flags.StringVar(&f.options.InstanceID, "instance-id", "", "manage only the Rollouts labelled with this controller instance id")
+	flags.StringVar(&f.options.InstanceID, "instance-id", "", "manage only the Rollouts, runs and experiments labelled with this controller instance id")
 	flags.IntVar(&f.options.Workers, "rollout-threads", controller.DefaultWorkers, "number of Rollouts handled at once")
+	flags.IntVar(&f.options.AnalysisWorkers, "analysis-threads", controller.DefaultAnalysisWorkers, "number of AnalysisRuns handled at once, and of slots for measurements")
+	flags.IntVar(&f.options.ExperimentWorkers, "experiment-threads", controller.DefaultExperimentWorkers, "number of Experiments handled at once")
+	flags.StringSliceVar(&f.controllers, "controllers", nil, `"analysis" manages only AnalysisRuns; by default Rollouts and Experiments are managed too`)
 	flags.IntVar(&f.resyncSeconds, "rollout-resync", int(controller.DefaultResync/time.Second), "seconds between looks at a Rollout that has not changed")
 	flags.Float32Var(&f.qps, "qps", 0, "most API requests per second; 0 is no limit")
 	flags.IntVar(&f.burst, "burst", 80, "most API requests in a burst, when --qps is set")
@@ -98,12 +104,19 @@ func (f *controllerFlags) run(cmd *cobra.Command) error {
 	switch {
 	case f.options.Workers < 1:
 		return fmt.Errorf("--rollout-threads is %d, but must be at least 1", f.options.Workers)
+	case f.options.AnalysisWorkers < 1:
+		return fmt.Errorf("--analysis-threads is %d, but must be at least 1", f.options.AnalysisWorkers)
+	case f.options.ExperimentWorkers < 1:
+		return fmt.Errorf("--experiment-threads is %d, but must be at least 1", f.options.ExperimentWorkers)
+	case slices.ContainsFunc(f.controllers, func(name string) bool { return name != "analysis" }):
+		return fmt.Errorf(`--controllers is %q, but can only be "analysis"; leave it out to run all`, strings.Join(f.controllers, ","))
 	case f.resyncSeconds < 0:
 		return fmt.Errorf("--rollout-resync is %d, but cannot be negative", f.resyncSeconds)
 	case !f.options.Clusters.Enabled && (cmd.Flags().Changed("cluster-exec-command") || cmd.Flags().Changed("cluster-exec-env")):
 		return errors.New("--cluster-exec-command and --cluster-exec-env need --cluster-secrets")
 	}
 	options := f.options
+	options.AnalysisOnly = len(f.controllers) > 0
 	var err error
 	if options.Logger, options.LibraryLogger, err = f.logging.open(cmd.ErrOrStderr()); err != nil {
 		return err

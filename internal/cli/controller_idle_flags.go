@@ -12,14 +12,10 @@ const idleAnnotation = "outrigger.dev/idle"
 // bindIdleFlags accepts the rest of Argo Rollouts' flags, each with the type that it has there.
 func bindIdleFlags(flags *pflag.FlagSet) {
 	const (
-		noAnalysis = "analysis and experiments are not supported yet"
-		noRouters  = "that traffic router is not supported yet"
-		sameQueue  = "that work is done by the --rollout-threads workers"
+		noRouters = "that traffic router is not supported yet"
+		sameQueue = "that work is done by the --rollout-threads workers"
 	)
 	idle := pflag.NewFlagSet("idle", pflag.ContinueOnError)
-	idle.StringSlice("controllers", nil, noAnalysis+", and Rollouts are always managed")
-	idle.Int("experiment-threads", 0, noAnalysis)
-	idle.Int("analysis-threads", 0, noAnalysis)
 	idle.Int("service-threads", 0, sameQueue)
 	idle.Int("ephemeral-metadata-threads", 0, sameQueue)
 	idle.Int("ephemeral-metadata-update-pod-retries", 0, "a pod is retried until its metadata is right")

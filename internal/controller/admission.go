@@ -13,20 +13,25 @@ import (
 	"github.com/outrigger-cd/outrigger/internal/rollout"
 )
 
-// rejection is a failed Create of a ReplicaSet, which Decide has an answer to.
+// rejection is a failed Create, which Decide has an answer to.
 type rejection struct {
 	error
-	name string
+	kind, name string
 	// admission is nil if the name is taken.
 	admission *rollout.Admission
 }
 
 func (a *api) createReplicaSet(ctx context.Context, rs *appsv1.ReplicaSet) (rollout.Object, error) {
 	created, err := a.builtin.AppsV1().ReplicaSets(rs.Namespace).Create(ctx, rs, metav1.CreateOptions{})
+	return created, rejected(replicaSetKind, rs.Name, err)
+}
+
+// rejected turns the error of a Create into a rejection, unless it may pass by itself.
+func rejected(kind, name string, err error) error {
 	if admission := objection(err); admission != nil || apierrors.IsAlreadyExists(err) {
-		return nil, &rejection{error: err, name: rs.Name, admission: admission}
+		return &rejection{error: err, kind: kind, name: name, admission: admission}
 	}
-	return created, err
+	return err
 }
 
 // dryRun asks what the API server makes of a ReplicaSet. An error means that it gave no verdict.

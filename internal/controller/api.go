@@ -10,6 +10,7 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -23,6 +24,7 @@ import (
 	"k8s.io/client-go/transport"
 	"k8s.io/client-go/util/connrotation"
 	"k8s.io/client-go/util/flowcontrol"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/shard"
@@ -38,22 +40,31 @@ var (
 	serviceResource    = corev1.SchemeGroupVersion.WithResource("services")
 	budgetResource     = policyv1.SchemeGroupVersion.WithResource("poddisruptionbudgets")
 	podResource        = corev1.SchemeGroupVersion.WithResource("pods")
+
+	runResource             = v1alpha1.GroupVersion.WithResource("analysisruns")
+	experimentResource      = v1alpha1.GroupVersion.WithResource("experiments")
+	templateResource        = v1alpha1.GroupVersion.WithResource("analysistemplates")
+	clusterTemplateResource = v1alpha1.GroupVersion.WithResource("clusteranalysistemplates")
+	jobResource             = batchv1.SchemeGroupVersion.WithResource("jobs")
 )
 
 // api is the connection to one cluster. Every request through it has a timeout, except the watches.
 type api struct {
 	clients
-	// metadata serves requests of any kind whose answer need not be decoded in full.
-	metadata metadata.Interface
-	watches  clients
+	watches clients
+	// direct is for measurements, which read Secrets and pods and manage Jobs.
+	direct client.Client
 	// connections can be closed to make every client dial again.
 	connections *connrotation.Dialer
 }
 
 type clients struct {
-	builtin  kubernetes.Interface
-	rollouts rest.Interface
-	dynamic  dynamic.Interface
+	builtin kubernetes.Interface
+	// argo serves the kinds of our own API, in their lenient forms.
+	argo    rest.Interface
+	dynamic dynamic.Interface
+	// metadata serves requests of any kind whose answer need not be decoded in full.
+	metadata metadata.Interface
 }
 
 func newAPI(config *rest.Config) (*api, error) {
@@ -73,7 +84,7 @@ func newAPI(config *rest.Config) (*api, error) {
 	if a.clients, err = newClients(config); err != nil {
 		return nil, err
 	}
-	if a.metadata, err = metadata.NewForConfig(config); err != nil {
+	if a.direct, err = newDirectClient(config); err != nil {
 		return nil, err
 	}
 	config.Timeout = 0
@@ -107,7 +118,7 @@ func newClients(config *rest.Config) (clients, error) {
 	custom.ContentConfig = rest.ContentConfig{
 		GroupVersion: &v1alpha1.GroupVersion, ContentType: runtime.ContentTypeJSON, NegotiatedSerializer: lenientCodecs(),
 	}
-	rollouts, err := rest.RESTClientFor(custom)
+	argo, err := rest.RESTClientFor(custom)
 	if err != nil {
 		return clients{}, fmt.Errorf("set up the connection to the cluster: %w", err)
 	}
@@ -115,18 +126,22 @@ func newClients(config *rest.Config) (clients, error) {
 	if err != nil {
 		return clients{}, fmt.Errorf("set up the connection to the cluster: %w", err)
 	}
-	return clients{builtin: builtin, rollouts: rollouts, dynamic: untyped}, nil
+	partial, err := metadata.NewForConfig(config)
+	if err != nil {
+		return clients{}, fmt.Errorf("set up the connection to the cluster: %w", err)
+	}
+	return clients{builtin: builtin, argo: argo, dynamic: untyped, metadata: partial}, nil
 }
 
 // errClusterWide marks a refusal that keeping to some namespaces might avoid. The caller says how.
 var errClusterWide = errors.New("grant that")
 
 // checkAccess turns what an informer would retry forever into an error that names the fix.
-func (a *api) checkAccess(ctx context.Context, namespace string) error {
-	for _, resource := range []schema.GroupVersionResource{rolloutResource, replicaSetResource, serviceResource, budgetResource} {
+func (a *api) checkAccess(ctx context.Context, namespace string, resources []schema.GroupVersionResource) error {
+	for _, resource := range resources {
 		_, err := a.metadata.Resource(resource).Namespace(namespace).List(ctx, metav1.ListOptions{Limit: 1})
 		switch {
-		case apierrors.IsNotFound(err) && resource == rolloutResource:
+		case apierrors.IsNotFound(err) && resource.Group == v1alpha1.GroupVersion.Group:
 			return fmt.Errorf(`the cluster does not serve %s: install the CRDs with "outrigger crds | kubectl apply --server-side --force-conflicts -f -"`, resource.GroupResource())
 		case apierrors.IsForbidden(err) && namespace == metav1.NamespaceAll:
 			return fmt.Errorf("%w; %w", err, errClusterWide)

@@ -35,6 +35,10 @@ func identify(object rollout.Object) (objectID, error) {
 	switch object := object.(type) {
 	case *v1alpha1.Rollout:
 		id.resource = rolloutResource
+	case *v1alpha1.AnalysisRun:
+		id.resource = runResource
+	case *v1alpha1.Experiment:
+		id.resource = experimentResource
 	case *appsv1.ReplicaSet:
 		id.resource = replicaSetResource
 	case *corev1.Service:
@@ -56,13 +60,13 @@ func identify(object rollout.Object) (objectID, error) {
 }
 
 // apply runs the actions in order and stops at the first that fails.
-func (p *pass) apply(ctx context.Context, actions []rollout.Action) error {
+func (p *turn) apply(ctx context.Context, actions []rollout.Action) error {
 	for _, action := range actions {
 		id, err := identify(action.Object)
 		if err != nil {
 			return err
 		}
-		log := p.log.With("rollout", p.key.String(), "verb", string(action.Verb), "object", id.String())
+		log := p.log.With(p.logKey(), p.key.String(), "verb", string(action.Verb), "object", id.String())
 		if err := p.write(ctx, id, action); err != nil {
 			if _, rejected := errors.AsType[*rejection](err); rejected || errors.Is(err, errBudgetRefused) {
 				log.Info("Refused", "cause", err.Error())
@@ -78,16 +82,20 @@ func (p *pass) apply(ctx context.Context, actions []rollout.Action) error {
 		}
 		log.Info("Applied", "why", action.Why)
 		for _, event := range action.Events {
-			// After a freeze, the answer to a write can arrive long after the term.
-			if p.memory.uid != "" && !p.memory.term.Lapsed() {
-				p.events.record(p.key, p.memory.uid, event)
-			}
+			p.record(event)
 		}
 	}
 	return nil
 }
 
-func (p *pass) write(ctx context.Context, id objectID, action rollout.Action) error {
+func (p *turn) record(event rollout.Event) {
+	// After a freeze, the answer to a write can arrive long after the term.
+	if p.memory.uid != "" && !p.memory.term.Lapsed() {
+		p.events.record(p.kind, p.key, p.memory.uid, event)
+	}
+}
+
+func (p *turn) write(ctx context.Context, id objectID, action rollout.Action) error {
 	client := p.api.metadata.Resource(id.resource).Namespace(id.namespace)
 	switch action.Verb {
 	case rollout.Create:
@@ -103,7 +111,8 @@ func (p *pass) write(ctx context.Context, id objectID, action rollout.Action) er
 			return err
 		}
 		var subresource []string
-		if action.Verb == rollout.UpdateStatus {
+		// Runs and experiments have no status subresource.
+		if action.Verb == rollout.UpdateStatus && id.resource == rolloutResource {
 			subresource = []string{"status"}
 		}
 		updated, err := client.Patch(ctx, id.name, types.MergePatchType, patch, metav1.PatchOptions{}, subresource...)
@@ -133,6 +142,13 @@ func (a *api) create(ctx context.Context, id objectID, object rollout.Object) (r
 	switch object := object.(type) {
 	case *appsv1.ReplicaSet:
 		return a.createReplicaSet(ctx, object)
+	case *v1alpha1.AnalysisRun:
+		return a.createArgo(ctx, id, runKind, &lenientRun{AnalysisRun: *object})
+	case *v1alpha1.Experiment:
+		return a.createArgo(ctx, id, experimentKind, &lenientExperiment{Experiment: *object})
+	case *corev1.Service:
+		created, err := a.builtin.CoreV1().Services(id.namespace).Create(ctx, object, metav1.CreateOptions{})
+		return created, rejected("Service", id.name, err)
 	case *policyv1.PodDisruptionBudget:
 		return a.builtin.PolicyV1().PodDisruptionBudgets(id.namespace).Create(ctx, object, metav1.CreateOptions{})
 	case *unstructured.Unstructured:
@@ -141,7 +157,14 @@ func (a *api) create(ctx context.Context, id objectID, object rollout.Object) (r
 	return nil, fmt.Errorf("cannot create a %T", object)
 }
 
-func (p *pass) wrote(id objectID, object rollout.Object, version string) {
+// createArgo overwrites object with the answer.
+func (a *api) createArgo(ctx context.Context, id objectID, kind string, object rollout.Object) (rollout.Object, error) {
+	object.GetObjectKind().SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(kind))
+	err := a.argo.Post().Namespace(id.namespace).Resource(id.resource.Resource).Body(object).Do(ctx).Into(object)
+	return object, rejected(kind, id.name, err)
+}
+
+func (p *turn) wrote(id objectID, object rollout.Object, version string) {
 	if p.written == nil {
 		p.written = map[objectID]string{}
 	}
@@ -150,11 +173,11 @@ func (p *pass) wrote(id objectID, object rollout.Object, version string) {
 }
 
 // versionOf returns the resourceVersion that guards the next write to an object.
-func (p *pass) versionOf(id objectID, read rollout.Object) string {
+func (p *turn) versionOf(id objectID, read rollout.Object) string {
 	return cmp.Or(p.written[id], read.GetResourceVersion())
 }
 
-func (p *pass) deleteOptions(id objectID, object rollout.Object) metav1.DeleteOptions {
+func (p *turn) deleteOptions(id objectID, object rollout.Object) metav1.DeleteOptions {
 	return metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: new(object.GetUID()), ResourceVersion: new(p.versionOf(id, object))}}
 }
 

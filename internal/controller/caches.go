@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
@@ -30,6 +31,19 @@ type caches struct {
 	rollouts, replicaSets, services, budgets cache.SharedIndexInformer
 	// routing fills on demand, and readiness does not depend on it.
 	routing *routingWatches
+
+	// These three have the objects of every instance id: a Rollout that was moved to this one still
+	// owns its earlier runs, and templates are shared.
+	runs, experiments, templates cache.SharedIndexInformer
+	// jobs has only the names and versions of the Jobs that runs have started.
+	clusterTemplates, jobs *optionalWatch
+
+	// needed are the caches that readiness depends on, and resources their kinds. The others stay empty.
+	needed    []cache.SharedIndexInformer
+	resources []schema.GroupVersionResource
+	// analysisOnly means that Rollouts and Experiments are neither cached nor managed.
+	analysisOnly bool
+	wake         struct{ rollouts, runs, experiments bell }
 }
 
 func newCaches(api *api, scope scope, options Options) (*caches, error) {
@@ -39,35 +53,46 @@ func newCaches(api *api, scope scope, options Options) (*caches, error) {
 	}
 	builtin := api.watches.builtin
 	c := &caches{
-		rollouts:    informer(api.watches.rollouts, rolloutResource.Resource, scope.instance.String(), &lenientRollout{}, options.Resync, rolloutIndexers()),
-		replicaSets: informer(builtin.AppsV1().RESTClient(), replicaSetResource.Resource, v1alpha1.HashLabel, &appsv1.ReplicaSet{}, 0, replicaSetIndexers()),
-		services:    informer(builtin.CoreV1().RESTClient(), serviceResource.Resource, "", &corev1.Service{}, options.Resync, serviceIndexers()),
-		budgets:     informer(builtin.PolicyV1().RESTClient(), budgetResource.Resource, "", &policyv1.PodDisruptionBudget{}, 0, budgetIndexers()),
+		rollouts:     informer(api.watches.argo, rolloutResource.Resource, scope.instance.String(), &lenientRollout{}, options.Resync, rolloutIndexers()),
+		replicaSets:  informer(builtin.AppsV1().RESTClient(), replicaSetResource.Resource, v1alpha1.HashLabel, &appsv1.ReplicaSet{}, 0, replicaSetIndexers()),
+		services:     informer(builtin.CoreV1().RESTClient(), serviceResource.Resource, "", &corev1.Service{}, options.Resync, serviceIndexers()),
+		budgets:      informer(builtin.PolicyV1().RESTClient(), budgetResource.Resource, "", &policyv1.PodDisruptionBudget{}, 0, budgetIndexers()),
+		runs:         informer(api.watches.argo, runResource.Resource, "", &lenientRun{}, 0, runIndexers()),
+		experiments:  informer(api.watches.argo, experimentResource.Resource, "", &lenientExperiment{}, 0, experimentIndexers()),
+		templates:    informer(api.watches.argo, templateResource.Resource, "", &lenientTemplate{}, 0, nil),
+		analysisOnly: options.AnalysisOnly,
 	}
 	c.routing = &routingWatches{
 		api: api, apis: options.RouterAPIs, scope: scope, rollouts: c.rollouts,
 		started: map[kindIn]bool{}, filled: map[kindIn]filledCache{},
 	}
+	c.clusterTemplates, c.jobs = c.watchClusterTemplates(api), c.watchJobs(api, scope)
+	if !c.analysisOnly {
+		c.needed = append(c.needed, c.rollouts, c.replicaSets, c.services, c.budgets, c.experiments)
+		c.resources = append(c.resources, rolloutResource, replicaSetResource, serviceResource, budgetResource, experimentResource)
+	}
+	c.needed, c.resources = append(c.needed, c.runs, c.templates), append(c.resources, runResource, templateResource)
 	var err error
-	for _, informer := range c.all() {
+	for _, informer := range c.needed {
 		err = errors.Join(err, informer.SetTransform(trim))
 	}
-	return c, err
-}
-
-func (c *caches) all() []cache.SharedIndexInformer {
-	return []cache.SharedIndexInformer{c.rollouts, c.replicaSets, c.services, c.budgets}
+	return c, errors.Join(err, c.connectAnalysis())
 }
 
 func (c *caches) start(ctx context.Context, running *sync.WaitGroup) error {
-	for _, informer := range c.all() {
+	for _, informer := range c.needed {
 		running.Go(func() { informer.RunWithContext(ctx) })
+	}
+	running.Go(func() { c.clusterTemplates.run(ctx) })
+	running.Go(func() { c.jobs.run(ctx) })
+	if c.analysisOnly {
+		return nil
 	}
 	return c.routing.start(ctx, running)
 }
 
 func (c *caches) synced() bool {
-	return !slices.ContainsFunc(c.all(), func(informer cache.SharedIndexInformer) bool { return !informer.HasSynced() })
+	return !slices.ContainsFunc(c.needed, func(informer cache.SharedIndexInformer) bool { return !informer.HasSynced() })
 }
 
 func (c *caches) awaitSync(ctx context.Context) error {
@@ -77,14 +102,18 @@ func (c *caches) awaitSync(ctx context.Context) error {
 // position is how far each watch has come. Take it before the objects that it is to vouch for.
 func (c *caches) position() position {
 	return position{
-		rollouts:    c.rollouts.GetStore().LastStoreSyncResourceVersion(),
-		replicaSets: c.replicaSets.GetStore().LastStoreSyncResourceVersion(),
-		services:    c.services.GetStore().LastStoreSyncResourceVersion(),
-		budgets:     c.budgets.GetStore().LastStoreSyncResourceVersion(),
+		rollouts:         c.rollouts.GetStore().LastStoreSyncResourceVersion(),
+		replicaSets:      c.replicaSets.GetStore().LastStoreSyncResourceVersion(),
+		services:         c.services.GetStore().LastStoreSyncResourceVersion(),
+		budgets:          c.budgets.GetStore().LastStoreSyncResourceVersion(),
+		runs:             c.runs.GetStore().LastStoreSyncResourceVersion(),
+		experiments:      c.experiments.GetStore().LastStoreSyncResourceVersion(),
+		templates:        c.templates.GetStore().LastStoreSyncResourceVersion(),
+		clusterTemplates: c.clusterTemplates.position(),
 	}
 }
 
-// snapshot leaves out the Routers. It returns false if the cache has no such Rollout.
+// snapshot leaves out the Routers and the templates. It returns false if the cache has no such Rollout.
 func (c *caches) snapshot(key types.NamespacedName) (rollout.Snapshot, bool) {
 	ro, found := c.rollout(key)
 	if !found {
@@ -95,6 +124,16 @@ func (c *caches) snapshot(key types.NamespacedName) (rollout.Snapshot, bool) {
 		selector := selectorOf(s.Rollout)
 		for _, rs := range orphans {
 			if selector.Matches(labels.Set(rs.Labels)) {
+				s.ReplicaSets = append(s.ReplicaSets, rs)
+			}
+		}
+	}
+	runs, experiments := rollout.Named(s.Rollout)
+	s.Runs = plainRuns(cachedFamily[*lenientRun](c.runs, rolloutIndex, s.Rollout, runs))
+	s.Experiments = plainExperiments(cachedFamily[*lenientExperiment](c.experiments, rolloutIndex, s.Rollout, experiments))
+	for _, ex := range s.Experiments {
+		for _, rs := range byIndex[*appsv1.ReplicaSet](c.replicaSets, experimentIndex, keyOf(ex).String()) {
+			if selectorOf(s.Rollout).Matches(labels.Set(rs.Labels)) {
 				s.ReplicaSets = append(s.ReplicaSets, rs)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -23,60 +24,104 @@ type lenientRollout struct {
 	undecodable error
 }
 
-type lenientRolloutList struct {
+// The other kinds are read in the same way.
+type (
+	lenientRun struct {
+		v1alpha1.AnalysisRun
+		undecodable error
+		// compact means that most of the spec and the measurements was left out, so it must not be judged.
+		compact bool
+	}
+	lenientExperiment struct {
+		v1alpha1.Experiment
+		undecodable error
+	}
+	// lenientTemplate is also a ClusterAnalysisTemplate, which differs only in having no namespace.
+	lenientTemplate struct {
+		v1alpha1.AnalysisTemplate
+		undecodable error
+	}
+)
+
+type lenientList[T runtime.Object] struct {
 	metav1.TypeMeta `json:",inline"`
 	metav1.ListMeta `json:"metadata"`
 
-	Items []lenientRollout `json:"items"`
+	Items []T `json:"items"`
 }
 
 func lenientCodecs() runtime.NegotiatedSerializer {
 	scheme := runtime.NewScheme()
-	scheme.AddKnownTypeWithName(v1alpha1.GroupVersion.WithKind(rolloutKind), &lenientRollout{})
-	scheme.AddKnownTypeWithName(v1alpha1.GroupVersion.WithKind(rolloutKind+"List"), &lenientRolloutList{})
+	addKind(scheme, rolloutKind, &lenientRollout{})
+	addKind(scheme, runKind, &lenientRun{})
+	addKind(scheme, experimentKind, &lenientExperiment{})
+	addKind(scheme, "AnalysisTemplate", &lenientTemplate{})
+	addKind(scheme, "ClusterAnalysisTemplate", &lenientTemplate{})
 	metav1.AddToGroupVersion(scheme, v1alpha1.GroupVersion)
 	return serializer.NewCodecFactory(scheme).WithoutConversion()
 }
 
-func (r *lenientRollout) UnmarshalJSON(data []byte) error {
-	*r = lenientRollout{}
-	failure := kjson.Unmarshal(data, &r.Rollout)
+func addKind[T runtime.Object](scheme *runtime.Scheme, kind string, example T) {
+	scheme.AddKnownTypeWithName(v1alpha1.GroupVersion.WithKind(kind), example)
+	scheme.AddKnownTypeWithName(v1alpha1.GroupVersion.WithKind(kind+"List"), &lenientList[T]{})
+}
+
+func (r *lenientRollout) UnmarshalJSON(data []byte) (err error) {
+	r.undecodable, err = salvage(data, &r.Rollout)
+	return err
+}
+
+func (r *lenientRun) UnmarshalJSON(data []byte) (err error) {
+	r.undecodable, err = salvage(data, &r.AnalysisRun)
+	return err
+}
+
+func (e *lenientExperiment) UnmarshalJSON(data []byte) (err error) {
+	e.undecodable, err = salvage(data, &e.Experiment)
+	return err
+}
+
+func (t *lenientTemplate) UnmarshalJSON(data []byte) (err error) {
+	t.undecodable, err = salvage(data, &t.AnalysisTemplate)
+	return err
+}
+
+// salvage decodes all of an object or else, with the reason, its metadata and the readable fields of its status.
+func salvage[T any](data []byte, into *T) (undecodable, err error) {
+	var empty T
+	*into = empty
+	failure := kjson.Unmarshal(data, into)
 	if failure == nil {
-		return nil
+		return nil, nil
 	}
 
 	var parts struct {
 		metav1.TypeMeta `json:",inline"`
-		Metadata        metav1.ObjectMeta          `json:"metadata"`
-		Status          map[string]json.RawMessage `json:"status"`
+		Metadata        metav1.ObjectMeta `json:"metadata"`
+		Status          jsonObject        `json:"status"`
 	}
 	if err := kjson.Unmarshal(data, &parts); err != nil {
-		return err // The API server checks these itself, so this is not a stored object.
+		return nil, err // The API server checks these itself, so this is not a stored object.
 	}
-	r.Rollout = v1alpha1.Rollout{TypeMeta: parts.TypeMeta, ObjectMeta: parts.Metadata, Status: readableStatus(parts.Status)}
-	r.undecodable = locate(data, failure)
-	return nil
-}
-
-func readableStatus(fields map[string]json.RawMessage) v1alpha1.RolloutStatus {
-	var status v1alpha1.RolloutStatus
-	for name, value := range fields {
-		field, err := json.Marshal(map[string]json.RawMessage{name: value})
-		// A failed decoding can leave half a value behind, so each is tried on a copy.
-		if trial := status.DeepCopy(); err == nil && kjson.Unmarshal(field, trial) == nil {
-			status = *trial
-		}
+	maps.DeleteFunc(parts.Status, func(name string, value json.RawMessage) bool {
+		field, err := json.Marshal(map[string]jsonObject{"status": {name: value}})
+		return err != nil || kjson.Unmarshal(field, new(T)) != nil
+	})
+	readable, err := json.Marshal(parts)
+	if err != nil {
+		return nil, err
 	}
-	return status
+	*into = empty
+	return locate[T](data, failure), kjson.Unmarshal(readable, into)
 }
 
 // locate names the field at fault, which the decoder's own error often does not.
-func locate(data []byte, failure error) error {
+func locate[T any](data []byte, failure error) error {
 	var object unstructured.Unstructured
 	if kjson.Unmarshal(data, &object.Object) != nil {
 		return failure
 	}
-	err := manifest.Document{Object: &object}.Into(&v1alpha1.Rollout{})
+	err := manifest.Document{Object: &object}.Into(new(T))
 	if located, ok := errors.AsType[*manifest.Error](err); ok {
 		return fmt.Errorf("%s: %w", located.Field, located.Err)
 	}
@@ -87,10 +132,22 @@ func (r *lenientRollout) DeepCopyObject() runtime.Object {
 	return &lenientRollout{Rollout: *r.DeepCopy(), undecodable: r.undecodable}
 }
 
-func (l *lenientRolloutList) DeepCopyObject() runtime.Object {
-	out := &lenientRolloutList{TypeMeta: l.TypeMeta, ListMeta: *l.DeepCopy()}
-	for i := range l.Items {
-		out.Items = append(out.Items, lenientRollout{Rollout: *l.Items[i].DeepCopy(), undecodable: l.Items[i].undecodable})
+func (r *lenientRun) DeepCopyObject() runtime.Object {
+	return &lenientRun{AnalysisRun: *r.DeepCopy(), undecodable: r.undecodable, compact: r.compact}
+}
+
+func (e *lenientExperiment) DeepCopyObject() runtime.Object {
+	return &lenientExperiment{Experiment: *e.DeepCopy(), undecodable: e.undecodable}
+}
+
+func (t *lenientTemplate) DeepCopyObject() runtime.Object {
+	return &lenientTemplate{AnalysisTemplate: *t.DeepCopy(), undecodable: t.undecodable}
+}
+
+func (l *lenientList[T]) DeepCopyObject() runtime.Object {
+	out := &lenientList[T]{TypeMeta: l.TypeMeta, ListMeta: *l.DeepCopy()}
+	for _, item := range l.Items {
+		out.Items = append(out.Items, item.DeepCopyObject().(T))
 	}
 	return out
 }

@@ -19,7 +19,7 @@ func TestUndecodableRolloutKeepsMetadataAndStatus(t *testing.T) {
 			text := fmt.Sprintf(`{"items":[
 				{"metadata":{"name":"bad"},"spec":{"replicas":2,%s},"status":{%s"abort":true,"stableRS":"abc"}},
 				{"metadata":{"name":"good"},"spec":{"replicas":2}}]}`, test.spec, test.status)
-			var list lenientRolloutList
+			var list lenientList[*lenientRollout]
 			if err := kjson.Unmarshal([]byte(text), &list); err != nil {
 				t.Fatal(err)
 			}
@@ -34,5 +34,16 @@ func TestUndecodableRolloutKeepsMetadataAndStatus(t *testing.T) {
 				t.Errorf("its neighbour was read as %+v, %v", good.Rollout, good.undecodable)
 			}
 		})
+	}
+}
+
+func TestUndecodableRunEndsWithError(t *testing.T) {
+	var list lenientList[*lenientRun]
+	if err := kjson.Unmarshal([]byte(`{"items":[{"metadata":{"name":"bad"},"spec":{"metrics":[{"name":"m","count":99999999999}]}}]}`), &list); err != nil {
+		t.Fatal(err)
+	}
+	plan := decideRun(list.Items[0], nil)
+	if plan.Status == nil || plan.Status.Phase != "Error" || !strings.Contains(plan.Status.Message, "spec.metrics[0].count") || len(plan.Tasks) > 0 {
+		t.Errorf("want an Error that names the field; got %+v", plan.Status)
 	}
 }

@@ -46,8 +46,7 @@ func (p *pass) forget(deleted bool) {
 	}
 	if deleted {
 		p.log.Info("Rollout deleted", "rollout", p.key.String())
-		p.events.record(p.key, p.memory.uid, rollout.Event{Reason: "RolloutDeleted", Message: fmt.Sprintf("Rollout %s is deleted.", p.key)})
+		p.events.record(rolloutKind, p.key, p.memory.uid, rollout.Event{Reason: "RolloutDeleted", Message: fmt.Sprintf("Rollout %s is deleted.", p.key)})
 	}
-	p.metrics.forget(p.key)
-	*p.memory = memory{term: p.memory.term}
+	p.reset()
 }

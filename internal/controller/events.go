@@ -15,20 +15,19 @@ import (
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
-	"github.com/outrigger-cd/outrigger/internal/shard"
 )
 
 // eventSource is Argo Rollouts' name, which users' alerts and event exporters filter on.
 const eventSource = "rollouts-controller"
 
-// recorder writes Events on Rollouts in the background.
+// recorder writes Events in the background.
 type recorder struct {
 	broadcaster record.EventBroadcaster
 	queue       record.EventRecorder
 	metrics     *metrics
 }
 
-func startRecorder(ctx context.Context, api *api, election *shard.Coordinator, metrics *metrics) *recorder {
+func startRecorder(ctx context.Context, m *manager) *recorder {
 	// The broadcaster outlives ctx, because passes that are winding down still record.
 	broadcaster := record.NewBroadcaster(record.WithContext(context.WithoutCancel(ctx)), record.WithCorrelatorOptions(record.CorrelatorOptions{
 		// The defaults drop all after an object's 25th Event and merge those of one reason from the
@@ -40,10 +39,10 @@ func startRecorder(ctx context.Context, api *api, election *shard.Coordinator, m
 			return reason + message, message
 		},
 	}))
-	broadcaster.StartRecordingToSink(fencedSink{&typedcorev1.EventSinkImpl{Interface: api.builtin.CoreV1().Events("")}, election})
+	broadcaster.StartRecordingToSink(fencedSink{&typedcorev1.EventSinkImpl{Interface: m.api.builtin.CoreV1().Events("")}, m})
 	// The scheme is only for finding an object's kind, and record passes a finished reference.
 	queue := broadcaster.NewRecorder(runtime.NewScheme(), corev1.EventSource{Component: eventSource})
-	return &recorder{broadcaster: broadcaster, queue: queue.WithLogger(logr.FromContextOrDiscard(ctx)), metrics: metrics}
+	return &recorder{broadcaster: broadcaster, queue: queue.WithLogger(logr.FromContextOrDiscard(ctx)), metrics: m.metrics}
 }
 
 // eventGrace lets the Events of a last pass follow it after a hand-over.
@@ -52,12 +51,12 @@ const eventGrace = 2 * time.Second
 // fencedSink drops the Events that a replica still has queued when it wakes from a freeze or an outage.
 type fencedSink struct {
 	record.EventSink
-	election *shard.Coordinator
+	manager *manager
 }
 
 func (s fencedSink) stale(event *corev1.Event) bool {
 	key := types.NamespacedName{Namespace: event.InvolvedObject.Namespace, Name: event.InvolvedObject.Name}
-	return time.Since(event.LastTimestamp.Time) > eventGrace && s.election.Term(key.String()) == nil
+	return time.Since(event.LastTimestamp.Time) > eventGrace && !s.manager.owns(event.InvolvedObject.Kind, key)
 }
 
 func (s fencedSink) Create(event *corev1.Event) (*corev1.Event, error) {
@@ -74,16 +73,18 @@ func (s fencedSink) Patch(event *corev1.Event, data []byte) (*corev1.Event, erro
 	return s.EventSink.Patch(event, data)
 }
 
-func (r *recorder) record(key types.NamespacedName, uid types.UID, event rollout.Event) {
+func (r *recorder) record(kind string, key types.NamespacedName, uid types.UID, event rollout.Event) {
 	eventType := corev1.EventTypeNormal
 	if event.Warning {
 		eventType = corev1.EventTypeWarning
 	}
 	subject := &corev1.ObjectReference{
-		APIVersion: v1alpha1.GroupVersion.String(), Kind: rolloutKind, Namespace: key.Namespace, Name: key.Name, UID: uid,
+		APIVersion: v1alpha1.GroupVersion.String(), Kind: kind, Namespace: key.Namespace, Name: key.Name, UID: uid,
 	}
 	r.queue.Event(subject, eventType, event.Reason, event.Message)
-	r.metrics.events.WithLabelValues(key.Namespace, key.Name, eventType, event.Reason).Inc()
+	if counter := r.metrics.loops[kind].events; counter != nil {
+		counter.WithLabelValues(key.Namespace, key.Name, eventType, event.Reason).Inc()
+	}
 }
 
 func (r *recorder) stop() { r.broadcaster.Shutdown() }

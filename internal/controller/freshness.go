@@ -23,6 +23,9 @@ const patience = time.Second
 // reached a version has seen every write up to it.
 type position struct {
 	rollouts, replicaSets, services, budgets string
+	runs, experiments, templates             string
+	// clusterTemplates is empty while that kind has no cache.
+	clusterTemplates string
 	// routing has only the kinds that one Rollout reads.
 	routing map[kindIn]string
 }
@@ -39,7 +42,8 @@ type freshness struct {
 
 // contents lists the objects of a Snapshot, pods aside, and those behind its Routers.
 func contents(s rollout.Snapshot, r routing) []rollout.Object {
-	return slices.Concat(objects(s.ReplicaSets), objects(s.Services), objects(s.Budgets), objects(r.objects))
+	return slices.Concat(objects(s.ReplicaSets), objects(s.Services), objects(s.Budgets), objects(r.objects),
+		objects(s.Runs), objects(s.Experiments))
 }
 
 func objects[T rollout.Object](typed []T) []rollout.Object {
@@ -51,10 +55,10 @@ func objects[T rollout.Object](typed []T) []rollout.Object {
 }
 
 // read starts afresh from live reads, which supersede all that was known. cached is what the caches
-// held for the Rollout before them.
-func (f *freshness) read(ro *v1alpha1.Rollout, live, cached []rollout.Object, now time.Time) {
+// held for the subject before them.
+func (f *freshness) read(subject rollout.Object, live, cached []rollout.Object, now time.Time) {
 	*f = freshness{}
-	f.saw(ro, ro.ResourceVersion, now)
+	f.saw(subject, subject.GetResourceVersion(), now)
 	found := make(map[types.UID]bool, len(live))
 	for _, object := range live {
 		f.saw(object, object.GetResourceVersion(), now)
@@ -78,6 +82,16 @@ func (f *freshness) saw(object rollout.Object, version string, now time.Time) {
 		f.floor.services = later(f.floor.services, version)
 	case *policyv1.PodDisruptionBudget:
 		f.floor.budgets = later(f.floor.budgets, version)
+	case *v1alpha1.AnalysisRun:
+		f.floor.runs = later(f.floor.runs, version)
+	case *v1alpha1.Experiment:
+		f.floor.experiments = later(f.floor.experiments, version)
+	case *lenientTemplate:
+		if object.Namespace == "" {
+			f.floor.clusterTemplates = later(f.floor.clusterTemplates, version)
+		} else {
+			f.floor.templates = later(f.floor.templates, version)
+		}
 	case *unstructured.Unstructured:
 		if f.floor.routing == nil {
 			f.floor.routing = map[kindIn]string{}
@@ -118,7 +132,9 @@ func (f *freshness) admits(at position, cached []rollout.Object) bool {
 		return gone && reached(last, object.GetResourceVersion())
 	})
 	return !holdsGone && reached(at.rollouts, f.floor.rollouts) && reached(at.replicaSets, f.floor.replicaSets) &&
-		reached(at.services, f.floor.services) && reached(at.budgets, f.floor.budgets)
+		reached(at.services, f.floor.services) && reached(at.budgets, f.floor.budgets) &&
+		reached(at.runs, f.floor.runs) && reached(at.experiments, f.floor.experiments) && reached(at.templates, f.floor.templates) &&
+		(at.clusterTemplates == "" || reached(at.clusterTemplates, f.floor.clusterTemplates))
 }
 
 // reached reports whether version is known to be at or past floor. Anything reaches an empty floor.

@@ -20,7 +20,7 @@ const unfinishedPods = "status.phase!=" + string(corev1.PodFailed) + ",status.ph
 
 func (a *api) getRollout(ctx context.Context, key types.NamespacedName) (*lenientRollout, error) {
 	var ro lenientRollout
-	if err := a.rollouts.Get().Namespace(key.Namespace).Resource(rolloutResource.Resource).Name(key.Name).Do(ctx).Into(&ro); err != nil {
+	if err := a.argo.Get().Namespace(key.Namespace).Resource(rolloutResource.Resource).Name(key.Name).Do(ctx).Into(&ro); err != nil {
 		return nil, fmt.Errorf("read the Rollout: %w", err)
 	}
 	return &ro, nil

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
 	"github.com/outrigger-cd/outrigger/internal/shard"
@@ -18,28 +20,28 @@ type manager struct {
 	api     *api
 	areas   []*area
 	metrics *metrics
-	// loopName labels the workqueue and controller-runtime series.
-	loopName string
+	lab     *lab
+	// loopPrefix starts the names in the workqueue and controller-runtime series.
+	loopPrefix string
+	// visitor means that the cluster is not the one that the controller runs in.
+	visitor bool
 	// election must be set before run.
 	election *shard.Coordinator
 }
 
 // newManager takes the namespaces to manage. The empty name stands for all.
 func newManager(ctx context.Context, config *rest.Config, options Options, metrics *metrics, namespaces ...string) (*manager, error) {
-	m := &manager{options: options, metrics: metrics, loopName: "rollouts"}
+	m := &manager{options: options, metrics: metrics, lab: newLab(options.AnalysisWorkers)}
 	var err error
 	if m.api, err = newAPI(config); err != nil {
 		return nil, err
 	}
 	for _, namespace := range namespaces {
-		a := &area{changed: make(chan struct{}, 1)}
-		if a.scope, err = newScope(Options{WatchNamespace: namespace, InstanceID: options.InstanceID}); err != nil {
+		a, err := newArea(m.api, namespace, options, m.lab)
+		if err != nil {
 			return nil, err
 		}
-		if err := m.api.checkAccess(ctx, namespace); err != nil {
-			return nil, err
-		}
-		if a.caches, err = newCaches(m.api, a.scope, options); err != nil {
+		if err := m.api.checkAccess(ctx, namespace, a.caches.resources); err != nil {
 			return nil, err
 		}
 		m.areas = append(m.areas, a)
@@ -77,31 +79,54 @@ func (m *manager) run(ctx context.Context) error {
 			return err
 		}
 	}
-	events := startRecorder(working, m.api, m.election, m.metrics)
+	if err := m.metrics.labelled.Register(analysisSeries{m}); err != nil {
+		return err
+	}
+	m.lab.open(working, &background, m.measurer())
+	events := startRecorder(working, m)
 	defer events.stop()
 
 	ctx, resign := context.WithCancel(ctx)
 	defer resign()
 	var loops sync.WaitGroup
-	failures := make([]error, len(m.areas))
-	for i, a := range m.areas {
-		loops.Go(func() {
-			defer resign()
-			failures[i] = a.run(working, &background, m.loopName, m.options.Workers, &reconciler{
-				api: m.api, caches: a.caches, scope: a.scope, events: events, metrics: m.metrics, log: m.options.Logger, election: m.election,
+	failures := make(chan error, 1)
+	for _, a := range m.areas {
+		for _, l := range a.loops {
+			r := &reconciler{
+				kind: l.kind, look: l.look, metrics: m.metrics.loops[l.kind],
+				api: m.api, caches: a.caches, scope: a.scope, events: events, log: m.options.Logger, election: m.election,
+			}
+			loops.Go(func() {
+				defer resign()
+				if err := l.run(working, &background, m.loopPrefix, r); err != nil {
+					select {
+					case failures <- err:
+					default:
+					}
+				}
 			})
-		})
+		}
 	}
 	m.ownershipChanged()
 	m.election.Run(ctx)
 	stop()
 	loops.Wait()
-	return errors.Join(failures...)
+	close(failures)
+	return <-failures
+}
+
+// owns reports whether an object is in one of this replica's shards.
+func (m *manager) owns(kind string, key types.NamespacedName) bool {
+	return slices.ContainsFunc(m.areas, func(a *area) bool {
+		return (a.scope.namespace == metav1.NamespaceAll || a.scope.namespace == key.Namespace) && a.caches.termOf(m.election, kind, key) != nil
+	})
 }
 
 func (m *manager) ownershipChanged() {
 	for _, a := range m.areas {
-		signal(a.changed)
+		for _, l := range a.loops {
+			signal(l.changed)
+		}
 	}
 }
 

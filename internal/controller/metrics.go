@@ -18,9 +18,17 @@ import (
 // metrics have Argo Rollouts' names, labels and buckets, so that dashboards keep working.
 type metrics struct {
 	registry *prometheus.Registry
+	// labelled adds the cluster's label to what is registered.
+	labelled prometheus.Registerer
+	// loops is by kind.
+	loops map[string]*loopMetrics
+}
+
+type loopMetrics struct {
 	passes   *prometheus.HistogramVec
 	failures *prometheus.CounterVec
-	events   *prometheus.CounterVec
+	// events is for Rollouts only.
+	events *prometheus.CounterVec
 }
 
 func newMetrics() *metrics {
@@ -41,19 +49,25 @@ func newMetrics() *metrics {
 // newRolloutMetrics adds the labels to every series. Each cluster has a registry of its own, because one
 // registry refuses a name that has a label in some series and not in others.
 func newRolloutMetrics(registry *prometheus.Registry, labels prometheus.Labels) *metrics {
-	register := promauto.With(prometheus.WrapRegistererWith(labels, registry))
-	return &metrics{
-		registry: registry,
-		passes: register.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "rollout_reconcile", Help: "Seconds taken by one pass over a Rollout.", Buckets: []float64{0.01, 0.15, 0.25, 0.5, 1},
-		}, []string{"namespace", "name"}),
-		failures: register.NewCounterVec(prometheus.CounterOpts{
-			Name: "rollout_reconcile_error", Help: "Passes over a Rollout that failed, write conflicts aside.",
-		}, []string{"namespace", "name"}),
-		events: register.NewCounterVec(prometheus.CounterOpts{
-			Name: "rollout_events_total", Help: "Events recorded on a Rollout.",
-		}, []string{"namespace", "name", "type", "reason"}),
+	labelled := prometheus.WrapRegistererWith(labels, registry)
+	register := promauto.With(labelled)
+	loop := func(prefix, subject string) *loopMetrics {
+		return &loopMetrics{
+			passes: register.NewHistogramVec(prometheus.HistogramOpts{
+				Name: prefix + "_reconcile", Help: "Seconds taken by one pass over " + subject + ".", Buckets: []float64{0.01, 0.15, 0.25, 0.5, 1},
+			}, []string{"namespace", "name"}),
+			failures: register.NewCounterVec(prometheus.CounterOpts{
+				Name: prefix + "_reconcile_error", Help: "Passes over " + subject + " that failed, write conflicts aside.",
+			}, []string{"namespace", "name"}),
+		}
 	}
+	rollouts := loop("rollout", "a Rollout")
+	rollouts.events = register.NewCounterVec(prometheus.CounterOpts{
+		Name: "rollout_events_total", Help: "Events recorded on a Rollout.",
+	}, []string{"namespace", "name", "type", "reason"})
+	return &metrics{registry: registry, labelled: labelled, loops: map[string]*loopMetrics{
+		rolloutKind: rollouts, runKind: loop("analysis_run", "an AnalysisRun"), experimentKind: loop("experiment", "an Experiment"),
+	}}
 }
 
 // handler adds the managed clusters' registries, and controller-runtime's process-wide one, which has the
@@ -70,17 +84,19 @@ func (m *metrics) handler(clusters *fleet) http.Handler {
 	})
 }
 
-func (m *metrics) observePass(key types.NamespacedName, took time.Duration, err error) {
+func (m *loopMetrics) observePass(key types.NamespacedName, took time.Duration, err error) {
 	m.passes.WithLabelValues(key.Namespace, key.Name).Observe(took.Seconds())
 	if err != nil {
 		m.failures.WithLabelValues(key.Namespace, key.Name).Inc()
 	}
 }
 
-func (m *metrics) forget(key types.NamespacedName) {
+func (m *loopMetrics) forget(key types.NamespacedName) {
 	m.passes.DeleteLabelValues(key.Namespace, key.Name)
 	m.failures.DeleteLabelValues(key.Namespace, key.Name)
-	m.events.DeletePartialMatch(prometheus.Labels{"namespace": key.Namespace, "name": key.Name})
+	if m.events != nil {
+		m.events.DeletePartialMatch(prometheus.Labels{"namespace": key.Namespace, "name": key.Name})
+	}
 }
 
 func commit() string {

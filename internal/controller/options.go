@@ -11,8 +11,10 @@ import (
 
 // The defaults of Options, which are Argo Rollouts' own.
 const (
-	DefaultWorkers = 10
-	DefaultResync  = 15 * time.Minute
+	DefaultWorkers           = 10
+	DefaultAnalysisWorkers   = 30
+	DefaultExperimentWorkers = 10
+	DefaultResync            = 15 * time.Minute
 )
 
 // Options configures Run. The zero value manages the Rollouts of every namespace that have no
@@ -20,10 +22,16 @@ const (
 type Options struct {
 	// WatchNamespace limits the controller to one namespace.
 	WatchNamespace string
-	// InstanceID limits the controller to the Rollouts that are labelled with it.
+	// InstanceID limits the controller to the Rollouts, runs and experiments that are labelled with it.
 	InstanceID string
 	// Workers is how many Rollouts are handled at once.
 	Workers int
+	// AnalysisWorkers is the same for AnalysisRuns, and is also the number of slots for measurements.
+	AnalysisWorkers int
+	// ExperimentWorkers is the same for Experiments.
+	ExperimentWorkers int
+	// AnalysisOnly leaves Rollouts and Experiments alone.
+	AnalysisOnly bool
 	// Resync is how often each Rollout is looked at though nothing has changed.
 	Resync     time.Duration
 	Election   Election
@@ -72,6 +80,8 @@ type Election struct {
 
 func (o Options) withDefaults() Options {
 	o.Workers = cmp.Or(o.Workers, DefaultWorkers)
+	o.AnalysisWorkers = cmp.Or(o.AnalysisWorkers, DefaultAnalysisWorkers)
+	o.ExperimentWorkers = cmp.Or(o.ExperimentWorkers, DefaultExperimentWorkers)
 	o.Resync = cmp.Or(o.Resync, DefaultResync)
 	o.Election.Shards = cmp.Or(o.Election.Shards, 1)
 	o.Election.Timing = cmp.Or(o.Election.Timing, shard.DefaultTiming)

@@ -9,7 +9,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
 	"github.com/outrigger-cd/outrigger/internal/rollout"
@@ -24,12 +23,8 @@ const timerSlack = 3 * time.Second
 
 // pass is one look at one Rollout: snapshot, decide, apply.
 type pass struct {
-	*reconciler
-	key      types.NamespacedName
-	memory   *memory
+	*turn
 	snapshot rollout.Snapshot
-	// written has the resourceVersion that this pass's last write left on each object of the Snapshot.
-	written map[objectID]string
 	// lagging means that the caches had not caught up with what is known of this Rollout.
 	lagging bool
 }
@@ -46,10 +41,12 @@ func (p *pass) run(ctx context.Context) (time.Time, error) {
 		p.memory.uid = cached.Rollout.UID
 	}
 	routing := p.caches.routing.addCached(&cached)
+	templates := p.caches.gather(p.key.Namespace, rollout.TemplateRefs(cached.Rollout))
+	cached.Templates, cached.TemplateError = templates.specs, templates.fault
 	p.snapshot, at.routing = cached, routing.at
 
-	p.lagging = !p.memory.admits(at, contents(cached, routing))
-	needsLive := p.memory.retry > 0 || routing.blind || p.memory.blind
+	p.lagging = !p.memory.admits(at, append(contents(cached, routing), templates.objects...))
+	needsLive := p.memory.retry > 0 || routing.blind || templates.blind || p.memory.blind
 	if p.lagging && !needsLive && time.Now().Before(p.memory.deadline) {
 		return p.memory.deadline, nil
 	}
@@ -62,7 +59,7 @@ func (p *pass) run(ctx context.Context) (time.Time, error) {
 	if err != nil {
 		return time.Time{}, err
 	}
-	if p.memory.blind || !p.caches.routing.watchesAll(p.snapshot.Rollout) {
+	if p.memory.blind || templates.blind || !p.caches.routing.watchesAll(p.snapshot.Rollout) {
 		wakeAt = dueWithin(routingPoll, wakeAt)
 	}
 	return wakeAt, p.releaseRules(ctx, p.snapshot.Rollout)
@@ -82,11 +79,16 @@ func (p *pass) decideAndApply(ctx context.Context) (time.Time, error) {
 		}
 
 		err := p.apply(ctx, plan.Actions)
-		if rejected, ok := errors.AsType[*rejection](err); ok {
+		switch rejected, ok := errors.AsType[*rejection](err); {
+		case !ok:
+		case rejected.kind == replicaSetKind:
 			if err := p.learnFrom(ctx, rejected); err != nil {
 				return time.Time{}, err
 			}
 			continue
+		case rejected.admission == nil:
+			// The status gives the name, so whoever has it is in the next live Snapshot.
+			return time.Time{}, errOvertaken
 		}
 		if errors.Is(err, errBudgetRefused) {
 			// A budget's status trails its pods, so a first refusal is often out of date within a second.
@@ -94,7 +96,7 @@ func (p *pass) decideAndApply(ctx context.Context) (time.Time, error) {
 			return dueAfterRefusal(time.Now(), p.memory.evictionWait, plan.WakeAt), nil
 		}
 		if cause := p.snapshot.RouterError; cause != nil && err == nil && reportsFirst(plan.Actions, cause) {
-			p.events.record(p.key, p.memory.uid, trafficRoutingError(cause))
+			p.record(trafficRoutingError(cause))
 		}
 		p.memory.evictionWait = 0
 		if len(plan.Actions) > 0 {
@@ -133,7 +135,7 @@ func (p *pass) readLive(ctx context.Context) error {
 	cached, found := p.caches.snapshot(p.key)
 	if found {
 		routing := p.caches.routing.addCached(&cached)
-		held = contents(cached, routing)
+		held = append(contents(cached, routing), p.caches.gather(p.key.Namespace, rollout.TemplateRefs(cached.Rollout)).objects...)
 	}
 	ro, err := p.api.getRollout(ctx, p.key)
 	if err != nil {
@@ -152,6 +154,10 @@ func (p *pass) readLive(ctx context.Context) error {
 	if live.Budgets, err = p.api.listBudgets(ctx, live.Rollout, cached.Budgets); err != nil {
 		return err
 	}
+	templates, err := p.api.addAnalysis(ctx, &live, cached.Runs, cached.Experiments)
+	if err != nil {
+		return err
+	}
 	routing, err := p.caches.routing.addLive(ctx, &live)
 	if err != nil {
 		return err
@@ -160,8 +166,8 @@ func (p *pass) readLive(ctx context.Context) error {
 		live.Admission = p.snapshot.Admission
 	}
 	p.snapshot, p.written = live, nil
-	p.memory.read(live.Rollout, contents(live, routing), held, time.Now())
-	p.memory.proven, p.memory.blind = true, routing.blind
+	p.memory.read(live.Rollout, append(contents(live, routing), templates.objects...), held, time.Now())
+	p.memory.proven, p.memory.blind = true, routing.blind || templates.blind
 	return nil
 }
 

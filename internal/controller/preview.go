@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -148,6 +149,10 @@ func (p *Previewer) snapshot(ctx context.Context, key types.NamespacedName) (rol
 		return s, err
 	}
 
+	if err := p.addAnalysis(ctx, &s); err != nil {
+		return s, err
+	}
+
 	var failure error
 	s.Routers, s.RouterError = registry.Open(s.Rollout, func(q router.Query) ([]*unstructured.Unstructured, error) {
 		resources := p.apis.resources(q.Kind)
@@ -160,6 +165,31 @@ func (p *Previewer) snapshot(ctx context.Context, key types.NamespacedName) (rol
 		return found, err
 	})
 	return s, failure
+}
+
+func (p *Previewer) addAnalysis(ctx context.Context, s *rollout.Snapshot) error {
+	var runs []*v1alpha1.AnalysisRun
+	var experiments []*v1alpha1.Experiment
+	// The caller needs no right to these kinds for Rollouts that make no use of them.
+	if mayHaveRuns, mayHaveExperiments := usesAnalysis(s.Rollout); mayHaveRuns || mayHaveExperiments {
+		ownedRuns, runsErr := p.related(ctx, runResource, "", keyOf(s.Rollout), ownerOf)
+		ownedExperiments, experimentsErr := p.related(ctx, experimentResource, "", keyOf(s.Rollout), ownerOf)
+		if err := cmp.Or(runsErr, experimentsErr); err != nil {
+			return err
+		}
+		// Without a resourceVersion, each is read in full.
+		for _, meta := range ownedRuns {
+			runs = append(runs, &v1alpha1.AnalysisRun{ObjectMeta: metav1.ObjectMeta{Name: meta.Name}})
+		}
+		for _, meta := range ownedExperiments {
+			experiments = append(experiments, &v1alpha1.Experiment{ObjectMeta: metav1.ObjectMeta{Name: meta.Name}})
+		}
+	}
+	templates, err := p.api.addAnalysis(ctx, s, runs, experiments)
+	if apierrors.IsForbidden(templates.fault) {
+		return templates.fault
+	}
+	return err
 }
 
 // dryRun keeps a refusal of the caller from passing for a refusal of the template.

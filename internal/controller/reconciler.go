@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -21,16 +22,20 @@ import (
 // firstRetry is the wait after a pass was overtaken by another writer. It doubles while that repeats.
 const firstRetry = 5 * time.Millisecond
 
-// errOvertaken ends a pass whose Rollout changed under it.
-var errOvertaken = errors.New("the Rollout changed during the pass")
+// errOvertaken ends a pass whose objects changed under it.
+var errOvertaken = errors.New("the cluster changed during the pass")
 
-// reconciler runs the passes of the Rollouts that this replica has. The queue never gives it one Rollout twice at once.
+// reconciler runs the passes of one kind's objects that this replica has. The queue never gives it one twice at once.
 type reconciler struct {
+	kind string
+	// look makes a pass, and returns when the next is due, or zero if only a watch event can make it so.
+	look func(context.Context, *turn) (time.Time, error)
+
 	api      *api
 	caches   *caches
 	scope    scope
 	events   *recorder
-	metrics  *metrics
+	metrics  *loopMetrics
 	log      *slog.Logger
 	election *shard.Coordinator
 
@@ -38,7 +43,23 @@ type reconciler struct {
 	memories map[types.NamespacedName]*memory
 }
 
-// memory is all that is kept about a Rollout between passes, and goes when the Rollout does.
+// turn is what the passes of all kinds have in common: one object, and the writes that are made for it.
+type turn struct {
+	*reconciler
+	key    types.NamespacedName
+	memory *memory
+	// written has the resourceVersion that this pass's last write left on each object of the Snapshot.
+	written map[objectID]string
+}
+
+// reset drops what is kept about the object that last had this name.
+func (p *turn) reset() {
+	p.memory.flights.abandon()
+	p.metrics.forget(p.key)
+	*p.memory = memory{term: p.memory.term}
+}
+
+// memory is all that is kept about an object between passes, and goes when the object does.
 // None of it is state of the release: another replica can start without it.
 type memory struct {
 	uid types.UID
@@ -47,17 +68,21 @@ type memory struct {
 	freshness
 	// proven is set by the first live read of the term. Before it, the caches may lack the last leader's writes.
 	proven bool
-	// blind means that the last live read was refused a routing kind. A cache of it may still look fine.
+	// blind means that the last live read was refused a routing kind or a template. A cache of it may still look fine.
 	blind bool
 	// retry is the last wait after being overtaken, or zero if the last pass was not.
 	retry time.Duration
 	// evictionWait is the same for a disruption budget's refusal.
 	evictionWait time.Duration
+	// flights are a run's measurements that are not in its status yet.
+	flights flights
 }
+
+func (r *reconciler) logKey() string { return strings.ToLower(r.kind) }
 
 func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	started, key := time.Now(), request.NamespacedName
-	term := r.election.Term(key.String())
+	term := r.caches.termOf(r.election, r.kind, key)
 	memory := r.recall(key, term)
 	if term == nil {
 		return reconcile.Result{}, nil
@@ -67,16 +92,16 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		return reconcile.Result{}, nil
 	}
 	defer done()
-	p := &pass{reconciler: r, key: key, memory: memory}
-	wakeAt, err := p.run(ctx)
+	p := &turn{reconciler: r, key: key, memory: memory}
+	wakeAt, err := r.look(ctx, p)
 
 	switch {
-	// Every Rollout is queued when a term ends or begins.
+	// Everything is queued when a term ends or begins.
 	case ctx.Err() != nil, errors.Is(err, shard.ErrLost):
 		r.keep(key, p.memory)
 		return reconcile.Result{}, nil
 	case isRoutine(err):
-		r.log.Debug("Trying again", "rollout", key.String(), "cause", err.Error())
+		r.log.Debug("Trying again", r.logKey(), key.String(), "cause", err.Error())
 		p.memory.retry = min(max(2*p.memory.retry, firstRetry), maxBackoff)
 		wakeAt, err = time.Now().Add(p.memory.retry), nil
 	case err == nil:
@@ -86,10 +111,10 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	if p.memory.uid != "" {
 		r.metrics.observePass(key, time.Since(started), err)
 		if err != nil {
-			r.events.record(key, p.memory.uid, rollout.Event{Warning: true, Reason: "ReconciliationError", Message: err.Error()})
+			r.events.record(r.kind, key, p.memory.uid, rollout.Event{Warning: true, Reason: "ReconciliationError", Message: err.Error()})
 		}
 		if failure, ok := errors.AsType[routingFailure](err); ok {
-			r.events.record(key, p.memory.uid, trafficRoutingError(failure))
+			r.events.record(r.kind, key, p.memory.uid, trafficRoutingError(failure))
 		}
 	}
 	if err != nil || wakeAt.IsZero() {
@@ -104,7 +129,7 @@ func isRoutine(err error) bool {
 		apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause)
 }
 
-// recall returns what is known of a Rollout in this term. Without a term it is another replica's, and
+// recall returns what is known of an object in this term. Without a term it is another replica's, and
 // its series go with the rest, so that they come from the owner alone.
 func (r *reconciler) recall(key types.NamespacedName, term *shard.Term) *memory {
 	r.mu.Lock()
@@ -115,15 +140,17 @@ func (r *reconciler) recall(key types.NamespacedName, term *shard.Term) *memory 
 	case known.term == term:
 		return known
 	case term != nil:
+		known.flights.abandon()
 		return &memory{term: term, uid: known.uid}
 	default:
+		known.flights.abandon()
 		delete(r.memories, key)
 		r.metrics.forget(key)
 	}
 	return &memory{term: term}
 }
 
-// known lists the Rollouts that something is remembered of.
+// known lists the objects that something is remembered of.
 func (r *reconciler) known() []types.NamespacedName {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -19,7 +19,12 @@ import (
 	"github.com/outrigger-cd/outrigger/internal/rollout"
 )
 
-const rolloutKind = "Rollout"
+const (
+	rolloutKind    = "Rollout"
+	replicaSetKind = "ReplicaSet"
+	runKind        = "AnalysisRun"
+	experimentKind = "Experiment"
+)
 
 const (
 	rolloutIndex = "rollout" // Other objects, by the key of the Rollout in charge.
@@ -43,13 +48,15 @@ func rolloutIndexers() cache.Indexers {
 			}
 			return nil
 		}),
-		routingIndex: indexBy(routingKeys),
+		routingIndex:  indexBy(routingKeys),
+		templateIndex: indexBy(func(ro *lenientRollout) []string { return templateKeys(ro, rollout.TemplateRefs(&ro.Rollout)) }),
 	}
 }
 
 func replicaSetIndexers() cache.Indexers {
 	return cache.Indexers{
-		rolloutIndex: indexBy(ownerKeys),
+		rolloutIndex:    indexBy(ownerKeys),
+		experimentIndex: indexBy(experimentKeys),
 		orphanIndex: indexBy(func(rs *appsv1.ReplicaSet) []string {
 			if isOrphan(rs) {
 				return []string{rs.Namespace}
@@ -59,7 +66,9 @@ func replicaSetIndexers() cache.Indexers {
 	}
 }
 
-func serviceIndexers() cache.Indexers { return cache.Indexers{rolloutIndex: indexBy(managerKeys)} }
+func serviceIndexers() cache.Indexers {
+	return cache.Indexers{rolloutIndex: indexBy(managerKeys), experimentIndex: indexBy(experimentKeys)}
+}
 
 func ownerKeys(object metav1.Object) []string {
 	if key, owned := ownerOf(object); owned {
@@ -123,8 +132,12 @@ func keyOf(object metav1.Object) types.NamespacedName {
 func isOrphan(rs metav1.Object) bool { return metav1.GetControllerOfNoCopy(rs) == nil }
 
 func ownerOf(object metav1.Object) (types.NamespacedName, bool) {
+	return controllerOf(object, rolloutKind)
+}
+
+func controllerOf(object metav1.Object, kind string) (types.NamespacedName, bool) {
 	owner := metav1.GetControllerOfNoCopy(object)
-	if owner == nil || owner.Kind != rolloutKind || !strings.HasPrefix(owner.APIVersion, v1alpha1.GroupVersion.Group+"/") {
+	if owner == nil || owner.Kind != kind || !strings.HasPrefix(owner.APIVersion, v1alpha1.GroupVersion.Group+"/") {
 		return types.NamespacedName{}, false
 	}
 	return types.NamespacedName{Namespace: object.GetNamespace(), Name: owner.Name}, true

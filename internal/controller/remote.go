@@ -155,7 +155,7 @@ func (r *remote) newManager(ctx context.Context, connection *rest.Config) (*mana
 		return nil, err
 	}
 	// One name for all clusters: controller-runtime never drops a loop's series.
-	m.loopName = "cluster-rollouts"
+	m.loopPrefix, m.visitor = "cluster-", true
 	return m, nil
 }
 

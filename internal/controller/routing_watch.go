@@ -122,35 +122,6 @@ func (w *routingWatches) giveUp(key kindIn) bool {
 
 // follow keeps a cache until ctx ends or the resource is found to be missing or forbidden, and returns which.
 func (w *routingWatches) follow(ctx context.Context, key kindIn, resource schema.GroupVersionResource) error {
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	informer, err := w.newInformer(key, resource, stop)
-	if err != nil {
-		return err
-	}
-	var running sync.WaitGroup
-	defer running.Wait()
-	running.Go(func() { informer.RunWithContext(ctx) })
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-informer.HasSyncedChecker().Done():
-	}
-
-	w.mu.Lock()
-	w.filled[key] = filledCache{informer, resource}
-	w.mu.Unlock()
-	w.wakeAll(key, informer)
-
-	<-ctx.Done()
-	w.mu.Lock()
-	delete(w.filled, key)
-	w.mu.Unlock()
-	w.wakeAll(key, informer)
-	return context.Cause(ctx)
-}
-
-func (w *routingWatches) newInformer(key kindIn, resource schema.GroupVersionResource, stop context.CancelCauseFunc) (cache.SharedIndexInformer, error) {
 	client := w.api.watches.dynamic.Resource(resource).Namespace(key.namespace)
 	source := &cache.ListWatch{
 		ListWithContextFunc:  func(ctx context.Context, o metav1.ListOptions) (runtime.Object, error) { return client.List(ctx, o) },
@@ -158,20 +129,16 @@ func (w *routingWatches) newInformer(key kindIn, resource schema.GroupVersionRes
 	}
 	informer := cache.NewSharedIndexInformerWithOptions(source, &unstructured.Unstructured{},
 		cache.SharedIndexInformerOptions{Indexers: routingIndexers(), ObjectDescription: resource.String()})
-	if err := informer.SetTransform(trim); err != nil {
-		return nil, err
-	}
-	if err := informer.SetWatchErrorHandlerWithContext(func(ctx context.Context, reflector *cache.Reflector, err error) {
-		if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
-			stop(err)
-		} else if ctx.Err() == nil {
-			cache.DefaultWatchErrorHandler(ctx, reflector, err)
+	return whileServed(ctx, informer, w.waker(key.kind), func(usable bool) {
+		w.mu.Lock()
+		if usable {
+			w.filled[key] = filledCache{informer, resource}
+		} else {
+			delete(w.filled, key)
 		}
-	}); err != nil {
-		return nil, err
-	}
-	_, err := informer.AddEventHandler(w.waker(key.kind))
-	return informer, err
+		w.mu.Unlock()
+		w.wakeAll(key, informer)
+	})
 }
 
 // sleep returns false if ctx ends first.

@@ -1,5 +1,5 @@
-// Package controller connects rollout.Decide to a cluster: it watches, takes snapshots and applies
-// plans. It decides nothing itself.
+// Package controller connects the decisions about Rollouts, AnalysisRuns and Experiments to a cluster: it
+// watches, takes snapshots, applies plans and has measurements taken. It decides nothing itself.
 package controller
 
 import (

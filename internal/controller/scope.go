@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"fmt"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 )
 
-// scope is the set of Rollouts that this controller manages.
+// scope is the set of Rollouts, runs and experiments that this controller manages.
 type scope struct {
 	namespace string // Empty for all.
 	instance  labels.Selector
@@ -28,8 +29,8 @@ func newScope(options Options) (scope, error) {
 	return scope{namespace: options.WatchNamespace, instance: labels.NewSelector().Add(*instance)}, nil
 }
 
-func (s scope) includes(ro *v1alpha1.Rollout) bool {
-	return s.instance.Matches(labels.Set(ro.Labels))
+func (s scope) includes(object metav1.Object) bool {
+	return s.instance.Matches(labels.Set(object.GetLabels()))
 }
 
 func (s scope) String() string {

@@ -1,11 +1,15 @@
 package controller
 
 import (
+	"slices"
+
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/outrigger-cd/outrigger/internal/analysis"
 )
 
 // trim cuts an object down, in place, to what a cached Snapshot needs. What it drops is never lost
@@ -14,6 +18,20 @@ func trim(object any) (any, error) {
 	switch object := object.(type) {
 	case *lenientRollout:
 		trimMetadata(&object.ObjectMeta)
+	case *lenientRun:
+		trimMetadata(&object.ObjectMeta)
+		if analysis.Finished(object.Status.Phase) {
+			compact(object)
+		}
+	case *lenientExperiment:
+		trimMetadata(&object.ObjectMeta)
+	case *lenientTemplate:
+		trimMetadata(&object.ObjectMeta)
+	case *metav1.PartialObjectMetadata:
+		object.ObjectMeta = metav1.ObjectMeta{
+			Namespace: object.Namespace, Name: object.Name, ResourceVersion: object.ResourceVersion,
+			Labels: map[string]string{jobRunLabel: object.Labels[jobRunLabel]},
+		}
 	case *appsv1.ReplicaSet:
 		trimMetadata(&object.ObjectMeta)
 		object.Spec.Template.Spec = corev1.PodSpec{Affinity: object.Spec.Template.Spec.Affinity}
@@ -36,4 +54,20 @@ func trim(object any) (any, error) {
 func trimMetadata(meta *metav1.ObjectMeta) {
 	meta.ManagedFields = nil
 	delete(meta.Annotations, corev1.LastAppliedConfigAnnotation)
+}
+
+// compact keeps what a finished run's owner and its series need: the verdicts, the conditions and each
+// metric's last measurement. Finished runs are most runs, and their queries and Job templates most of their size.
+func compact(run *lenientRun) {
+	run.compact = true
+	for i := range run.Spec.Metrics {
+		_, run.Spec.Metrics[i].Provider = providerOf(&run.Spec.Metrics[i])
+	}
+	for i := range run.Status.MetricResults {
+		result := &run.Status.MetricResults[i]
+		result.Metadata = nil
+		if n := len(result.Measurements); n > 1 {
+			result.Measurements = slices.Clone(result.Measurements[n-1:])
+		}
+	}
 }
