@@ -78,7 +78,12 @@ func (e exposure) lowered(v *view, r *revision) exposure {
 	case v.drain == 0:
 		return observed
 	}
-	return exposure{Lanes: e.Lanes, Next: observed.Lanes, At: v.now.Add(v.drain + time.Millisecond - 1).Truncate(time.Millisecond).UTC()}
+	return exposure{Lanes: e.Lanes, Next: observed.Lanes, At: v.drainEnd()}
+}
+
+// drainEnd is when a drain that starts now is over, as an annotation stores it.
+func (v *view) drainEnd() time.Time {
+	return v.now.Add(v.drain + time.Millisecond - 1).Truncate(time.Millisecond).UTC()
 }
 
 func (e exposure) share(v *view) int {

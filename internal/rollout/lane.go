@@ -3,6 +3,7 @@ package rollout
 import (
 	"slices"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
@@ -44,6 +45,11 @@ type traffic struct {
 	main, trial *lane
 	routers     []router.Router
 	states      []router.State
+	// additional are the experiments' destinations, each with the highest share that any router gives it.
+	// The main lane's weight includes them, so that stable keeps the pods to take them back.
+	additional []router.Destination
+	// replicaSets are all that the Snapshot has, among them the experiments'.
+	replicaSets []*appsv1.ReplicaSet
 }
 
 func (t traffic) lanes() []*lane {
@@ -78,7 +84,7 @@ func observeTraffic(s Snapshot, spec spec) traffic {
 	}
 
 	stable, canary := router.Services(s.Rollout)
-	t := traffic{main: newLane("stable", stable), trial: newLane("canary", canary), routers: s.Routers}
+	t := traffic{main: newLane("stable", stable), trial: newLane("canary", canary), routers: s.Routers, replicaSets: s.ReplicaSets}
 	if spec.pingPong {
 		t.main.name, t.trial.name = string(v1alpha1.PPPong), string(v1alpha1.PPPing)
 		if s.Rollout.Status.Canary.StablePingPong == v1alpha1.PPPing {
@@ -89,7 +95,11 @@ func observeTraffic(s Snapshot, spec spec) traffic {
 		state := r.State()
 		t.states = append(t.states, state)
 		if split := state.Split; split != nil {
-			t.main.weight, t.trial.weight = max(t.main.weight, split.Stable), max(t.trial.weight, split.Canary)
+			stable := min(split.Stable+router.Total(split.Additional), spec.maxWeight)
+			t.main.weight, t.trial.weight = max(t.main.weight, stable), max(t.trial.weight, split.Canary)
+			for _, d := range split.Additional {
+				t.additional = router.Highest(t.additional, d)
+			}
 			t.main.extra, t.trial.extra = t.main.extra || split.Pinned, t.trial.extra || split.Extra
 		}
 		if subsets := state.Subsets; subsets != nil {

@@ -31,7 +31,8 @@ func move(v *view, c course, t target) moves {
 	if c.promotion != "" && v.main != nil {
 		return handOver(v, c, t)
 	}
-	s := shift(v, t)
+	d := planDetours(v, c)
+	s := shift(v, t, d)
 	z := resize(v, t, s.exposures)
 	if z.need != nil {
 		return moves{need: z.need}
@@ -39,8 +40,8 @@ func move(v *view, c course, t target) moves {
 	re := restart(v, c, t, z, s.exposures)
 	m := moves{
 		held:    cmp.Or(held(v, c, t), z.held),
-		waiting: cmp.Or(re.waiting, z.waiting, settling(v, c, t)),
-		wakeAt:  earliest(z.wakeAt, re.wakeAt),
+		waiting: cmp.Or(re.waiting, z.waiting, settling(v, c, t), d.waiting),
+		wakeAt:  earliest(z.wakeAt, re.wakeAt, d.wakeAt),
 	}
 
 	var replicaSets, relabels []Action
@@ -82,11 +83,11 @@ func move(v *view, c course, t target) moves {
 	budgets, unprotected := protect(v, t, z.sizes, s.exposures)
 	m.unprotected = unprotected
 
-	// A plain Service leaves a revision before that shrinks. Lanes move after the ReplicaSets, which store
-	// the exposures. What is only housekeeping follows, so that its failure holds up no traffic, and
-	// evictions come last, since a refusal ends the plan.
-	m.actions = slices.Concat(numberRollout(v), switchServices(v, t), replicaSets, s.actions,
-		budgets, trimHistory(v, c), relabels[:min(len(relabels), maxPodWrites)], c.errands(v), re.actions)
+	// A plain Service leaves a revision before that shrinks. Lanes move after the ReplicaSets and
+	// Experiments, which store the exposures. What is only housekeeping follows, so that its failure holds
+	// up no traffic, and evictions come last, since a refusal ends the plan.
+	m.actions = slices.Concat(numberRollout(v), switchServices(v, t), replicaSets, d.expose, s.actions,
+		d.release, budgets, trimHistory(v, c), relabels[:min(len(relabels), maxPodWrites)], c.errands(v), re.actions)
 	return m
 }
 

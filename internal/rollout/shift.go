@@ -17,7 +17,7 @@ type shifting struct {
 
 // shift moves traffic toward the target as far as G3 allows. A plan changes either what the lanes select
 // or their weights, never both, so that the state after each write is safe.
-func shift(v *view, t target) shifting {
+func shift(v *view, t target, d detours) shifting {
 	if v.main == nil {
 		return shifting{}
 	}
@@ -29,8 +29,8 @@ func shift(v *view, t target) shifting {
 	}
 	var s shifting
 	if t.main != nil {
-		if s.actions = repoint(v, t, ahead); len(s.actions) == 0 {
-			s.actions = reweigh(v, t, ahead)
+		if s.actions = repoint(v, t, d, ahead); len(s.actions) == 0 {
+			s.actions = reweigh(v, t, d, ahead)
 		}
 	}
 
@@ -49,7 +49,7 @@ func shift(v *view, t target) shifting {
 }
 
 // repoint gives lanes to the revisions that should have them.
-func repoint(v *view, t target, ahead map[*lane]*lane) []Action {
+func repoint(v *view, t target, d detours, ahead map[*lane]*lane) []Action {
 	var actions []Action
 	next := map[*lane]*revision{}
 	for _, l := range v.lanes() {
@@ -75,8 +75,12 @@ func repoint(v *view, t target, ahead map[*lane]*lane) []Action {
 		if r := next[v.trial]; r != nil {
 			want.Canary = r.hash
 		}
-		if change := v.routers[i].Steer(router.Want{Subsets: want}); change != nil {
-			actions = append(actions, routeAction(change, fmt.Sprintf("the stable subset is %q and the canary subset %q", want.Stable, want.Canary)))
+		if change := v.routers[i].Steer(router.Want{Subsets: want, Additional: d.subsets}); change != nil {
+			why := fmt.Sprintf("the stable subset is %q and the canary subset %q", want.Stable, want.Canary)
+			if len(d.subsets) > 0 {
+				why += fmt.Sprintf(", beside %d for experiments", len(d.subsets))
+			}
+			actions = append(actions, routeAction(change, why))
 		}
 	}
 	return actions
@@ -138,7 +142,7 @@ func (v *view) lastSelected(r *revision) bool {
 }
 
 // reweigh moves each router's weight toward the target, and keeps its managed routes.
-func reweigh(v *view, t target, ahead map[*lane]*lane) []Action {
+func reweigh(v *view, t target, d detours, ahead map[*lane]*lane) []Action {
 	goal, routes := 0, []router.Route(nil)
 	if v.trial != nil && t.trial != t.main && v.trial.selects(t.trial) {
 		goal = t.rise
@@ -157,9 +161,10 @@ func reweigh(v *view, t target, ahead map[*lane]*lane) []Action {
 		if goal > weight {
 			weight = min(goal, max(weight, t.capacity(v, v.trial)))
 		} else {
-			weight = min(weight, max(goal, v.maxWeight-max(split.Stable, t.capacity(v, v.main))))
+			weight = min(weight, max(goal, v.maxWeight-router.Total(split.Additional)-max(split.Stable, t.capacity(v, v.main))))
 		}
-		change := v.routers[i].Steer(router.Want{Weight: weight, Routes: routes})
+		additional := d.allot(v, t, split, weight)
+		change := v.routers[i].Steer(router.Want{Weight: weight, Routes: routes, Additional: additional})
 		if change == nil {
 			continue
 		}
@@ -171,6 +176,9 @@ func reweigh(v *view, t target, ahead map[*lane]*lane) []Action {
 			}
 			why = fmt.Sprintf("weight %d, with %s of %s available", weight, podCount(gainer.serving()), gainer.name())
 			events = []Event{{Reason: "TrafficWeightUpdated", Message: fmt.Sprintf("Traffic weight updated from %d to %d", split.Canary, weight)}}
+		} else if shares := describeShares(additional); shares != describeShares(split.Additional) {
+			why = "experiment weights: " + shares
+			events = []Event{{Reason: "TrafficWeightUpdated", Message: "Traffic weights of the experiment updated to " + shares}}
 		} else if len(routes) > 0 || split.Extra {
 			why = fmt.Sprintf("header and mirror routes: %d", len(routes))
 		}
@@ -232,7 +240,11 @@ func weights(v *view) *v1alpha1.TrafficWeights {
 		}
 		return d
 	}
-	w := &v1alpha1.TrafficWeights{Canary: describe(v.trial, v.trial.weight), Stable: describe(v.main, v.maxWeight-v.trial.weight)}
+	w := &v1alpha1.TrafficWeights{
+		Canary:     describe(v.trial, v.trial.weight),
+		Stable:     describe(v.main, max(0, v.maxWeight-v.trial.weight-router.Total(v.additional))),
+		Additional: additionalWeights(v),
+	}
 	if slices.ContainsFunc(v.states, func(s router.State) bool { return s.Split != nil && s.Split.Confirmation != router.Unreported }) {
 		w.Verified = new(v.unconfirmed() == "")
 	}

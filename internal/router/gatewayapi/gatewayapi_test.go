@@ -41,7 +41,7 @@ func TestConformance(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			routertest.Conform(t, routertest.Subject{
 				Routing: plugin(strings.ToLower(kind) + "Route: web"), Objects: route(kind+"Route", "name: web", backends),
-				Headers: kind == "HTTP" || kind == "GRPC", Drifts: drifts,
+				Headers: kind == "HTTP" || kind == "GRPC", Experiments: kind == "HTTP", Drifts: drifts,
 			})
 		})
 	}
@@ -50,8 +50,8 @@ func TestConformance(t *testing.T) {
 			Routing: plugin("namespace: edge, httpRoutes: [{name: web, useHeaderRoutes: true}], grpcRoute: api"),
 			Objects: route("HTTPRoute", "name: web, namespace: edge, labels: {team: shop}", backends, "matches: [{path: {value: /b}}], "+backends, "backendRefs: [{name: blog}]") +
 				route("GRPCRoute", "name: api, namespace: edge", backends),
-			Headers: true,
-			Drifts:  []routertest.Drift{{Name: "rules disagree", Old: "weight: 0", New: "weight: 100", Stable: 100, Canary: 50}},
+			Headers: true, Experiments: true,
+			Drifts: []routertest.Drift{{Name: "rules disagree", Old: "weight: 0", New: "weight: 100", Stable: 100, Canary: 50}},
 		})
 	})
 }
@@ -210,4 +210,15 @@ func TestConfirmation(t *testing.T) {
 			t.Errorf("%s: got %d, want %d", name, got, test.want)
 		}
 	}
+}
+
+func TestExperimentBackendsLeaveTheUsersAlone(t *testing.T) {
+	const others = `{name: canary, port: 80, weight: 0}, {name: blog, weight: 7}, {name: exp, namespace: far, weight: 3}`
+	w := httpRoute(t, `backendRefs: [{name: stable, port: 80, weight: 100}, `+others+`]`)
+	w.Steer(router.Want{Additional: []router.Destination{routertest.Experiment("exp", 10)}})
+	w.RequireEqual(rulesOf(w)[0], `backendRefs: [{name: stable, port: 80, weight: 90}, `+others+`, {name: exp, port: 8080, weight: 10}]`)
+	w.RequireEqual(w.Object("web").Child("metadata", "labels"), `rollouts.argoproj.io/gatewayapi-canary: in-progress`)
+	w.RequireEqual(w.Object("web").Child("metadata", "annotations"), `outrigger.dev/experiments: '{"shop/web":["exp"]}'`)
+	w.Steer(router.Want{})
+	w.RequireEqual(rulesOf(w)[0], `backendRefs: [{name: stable, port: 80, weight: 100}, `+others+`]`)
 }

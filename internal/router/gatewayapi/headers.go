@@ -15,7 +15,7 @@ import (
 // Rollouts that share a route may use the same names.
 func (r route) isManaged(rule tree.Node) bool {
 	backends := r.backends(rule)
-	if len(r.managed) == 0 || len(backends.Others) > 0 || len(backends.Stable)+len(backends.Canary) != 1 {
+	if len(r.managed) == 0 || len(backends.Others)+len(backends.Additional) > 0 || len(backends.Stable)+len(backends.Canary) != 1 {
 		return false
 	}
 	name := rule.Text("name")

@@ -22,6 +22,7 @@ type route struct {
 	maxWeight      int
 	managed        []v1alpha1.ManagedRoute
 	headerRoutes   bool
+	roster         router.Roster
 }
 
 func open(ro *v1alpha1.Rollout, read router.Reader) ([]router.Router, error) {
@@ -41,7 +42,7 @@ func open(ro *v1alpha1.Rollout, read router.Reader) ([]router.Router, error) {
 			return nil, err
 		}
 		for _, object := range objects {
-			r.object, r.headerRoutes = object, c.headerRoutes
+			r.object, r.headerRoutes, r.roster = object, c.headerRoutes, router.ReadRoster(ro, object, nil)
 			switch name := router.NameOf(object); {
 			case seen[name]:
 			case len(r.splitRules(rulesOf(object))) > 0:
@@ -77,7 +78,22 @@ func rulesOf(object *unstructured.Unstructured) []tree.Node { return specOf(obje
 func (r route) backends(rule tree.Node) weighted.List {
 	// A Service of the same name in another namespace is another Rollout's.
 	ours := slices.DeleteFunc(rule.List("backendRefs"), func(ref tree.Node) bool { return cmp.Or(ref.Text("namespace"), r.namespace) != r.namespace })
-	return weighted.ByName(ours, r.stable, r.canary)
+	return weighted.ByName(ours, r.stable, r.canary).SetAside(func(ref tree.Node) string {
+		if name := ref.Text("name"); r.takesExperiments() && r.roster.Has(name) {
+			return name
+		}
+		return ""
+	})
+}
+
+func (r route) takesExperiments() bool { return r.object.GetKind() == httpRoute.Name }
+
+// experimentBackend turns a copy of the canary's backend into an experiment's.
+func experimentBackend(ref tree.Node, d router.Destination) {
+	ref["name"] = d.Service
+	if port := d.Port(ref.Int("port", 0)); port != 0 {
+		ref["port"] = port
+	}
 }
 
 // splitRules are those that have both lanes. A rule that has one is pinned to it by its owner.
@@ -94,19 +110,26 @@ func (r route) State() router.State {
 	split := weighted.Split(r.maxWeight, lists...)
 	split.Extra = slices.ContainsFunc(rules, func(rule tree.Node) bool { return r.isManaged(rule) && len(r.backends(rule).Canary) > 0 })
 	split.Pinned = slices.ContainsFunc(rules, func(rule tree.Node) bool { return r.backends(rule).Pins() })
-	split.Confirmation = confirmation(r.object)
+	split.Confirmation, split.TakesAdditional = confirmation(r.object), r.takesExperiments()
 	return router.State{Name: router.NameOf(r.object), Split: split}
 }
 
 func (r route) Steer(want router.Want) *router.Change {
 	after := r.object.DeepCopy()
+	var experiments []router.Destination
+	if r.takesExperiments() {
+		experiments = want.Weighted()
+	}
+	r.roster = r.roster.With(experiments)
+	r.roster.Store(after, experiments)
 	for _, rule := range r.splitRules(rulesOf(after)) {
 		backends := r.backends(rule)
-		backends.Set(backends.Stable, int64(r.maxWeight-want.Weight))
+		rule.SetList("backendRefs", backends.Enlist(rule.List("backendRefs"), experiments, experimentBackend)...)
+		backends.Set(backends.Stable, int64(r.maxWeight-want.Weight-router.Total(experiments)))
 		backends.Set(backends.Canary, int64(want.Weight))
 	}
 	r.setHeaderRules(specOf(after), want.Routes)
-	r.setLabel(after, want.Weight > 0 || slices.ContainsFunc(rulesOf(after), r.isManaged))
+	r.setLabel(after, want.Weight > 0 || len(experiments) > 0 || slices.ContainsFunc(rulesOf(after), r.isManaged))
 	if tree.Equal(r.object.Object, after.Object) {
 		return nil
 	}

@@ -15,6 +15,7 @@ type destinationRule struct {
 	object  *unstructured.Unstructured
 	names   *v1alpha1.IstioDestinationRule
 	rollout string
+	roster  router.Roster
 }
 
 func (d destinationRule) State() router.State {
@@ -31,6 +32,7 @@ func (d destinationRule) Steer(want router.Want) *router.Change {
 	after := d.object.DeepCopy()
 	selectHash(specOf(after), d.names.StableSubsetName, want.Subsets.Stable)
 	selectHash(specOf(after), d.names.CanarySubsetName, want.Subsets.Canary)
+	d.roster.Store(after, d.defineSubsets(specOf(after), want.Additional))
 	// Another Rollout's mark stays, or two that share the object would replace it forever.
 	if annotations := after.GetAnnotations(); annotations[v1alpha1.ManagedByAnnotation] == "" {
 		if annotations == nil {

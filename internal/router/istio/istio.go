@@ -82,6 +82,7 @@ func open(ro *v1alpha1.Rollout, read router.Reader) (routers []router.Router, er
 	if config == nil {
 		return nil, nil
 	}
+	var services []virtualService
 	for _, c := range choices(ro, config) {
 		vs := virtualService{listed: c.listed, lanes: lanesOf(ro), maxWeight: router.MaxWeight(strategy), managed: strategy.TrafficRouting.ManagedRoutes}
 		if vs.object, err = read.Get(c.Query); err != nil {
@@ -91,8 +92,10 @@ func open(ro *v1alpha1.Rollout, read router.Reader) (routers []router.Router, er
 			return nil, c.Invalid("%s %v", router.NameOf(vs.object), err)
 		}
 		vs.lanes.subsetHost = vs.lanes.onlyHost(vs.chosen(vs.sections(specOf(vs.object))))
-		routers = append(routers, vs)
+		vs.lanes.roster = router.ReadRoster(ro, vs.object, nil)
+		services = append(services, vs)
 	}
+	var usersSubsets []string
 	if names := config.DestinationRule; names != nil {
 		q := ruleQuery(ro, names)
 		if names.StableSubsetName == names.CanarySubsetName {
@@ -105,7 +108,12 @@ func open(ro *v1alpha1.Rollout, read router.Reader) (routers []router.Router, er
 		if specOf(rule.object) == nil {
 			return nil, q.Invalid("%s has no spec", router.NameOf(rule.object))
 		}
-		routers = append(routers, rule)
+		rule.readRoster(ro)
+		routers, usersSubsets = append(routers, rule), rule.usersSubsets()
+	}
+	for i, vs := range services {
+		vs.lanes.usersSubsets = usersSubsets
+		routers = slices.Insert(routers, i, router.Router(vs))
 	}
 	return routers, nil
 }

@@ -41,6 +41,7 @@ func TestConformance(t *testing.T) {
 			Drifts: []routertest.Drift{{Name: "routes disagree", Old: "weight: 0", New: "weight: 100", Stable: 100, Canary: 50}},
 		},
 	} {
+		subject.Experiments = true
 		t.Run(name, func(t *testing.T) { routertest.Conform(t, subject) })
 	}
 }
@@ -181,4 +182,26 @@ func TestStableOnlyRouteIsReported(t *testing.T) {
 	if !w.Routers()[0].State().Split.Pinned {
 		t.Error("the route to stable alone is not reported")
 	}
+}
+
+func TestExperimentHostsFollowTheCanarys(t *testing.T) {
+	w := routertest.New(t, byHost, service(`http: [{`+hosts+`}]`))
+	w.Steer(router.Want{Weight: 20, Additional: []router.Destination{routertest.Experiment("exp", 10)}})
+	w.RequireEqual(w.Object("web").Child("spec").List("http")[0], `route:
+  - {destination: {host: stable}, weight: 70}
+  - {destination: {host: canary.shop.svc.cluster.local, port: {number: 80}}, weight: 20}
+  - {destination: {host: exp.shop.svc.cluster.local, port: {number: 8080}}, weight: 10}`)
+}
+
+func TestExperimentSubsetsLeaveTheUsersAlone(t *testing.T) {
+	w := routertest.New(t, bySubset, service(`http: [{`+strings.TrimSuffix(subsets, "]")+`, {destination: {host: web, subset: legacy}, weight: 20}]}]`)+rule)
+	w.Steer(router.Want{Additional: []router.Destination{routertest.Experiment("exp", 10), routertest.Experiment("legacy", 5), {Service: "apart", Weight: 1}}})
+	const lanes, users = `{destination: {host: web, subset: b}, weight: 0}, {destination: {host: web, subset: legacy}, weight: 20}`, `{name: a, labels: {app: web}}, {name: b}, {name: legacy, labels: {v: "0"}}`
+	w.RequireEqual(w.Object("web").Child("spec").List("http")[0], `route: [{destination: {host: web, subset: a}, weight: 64}, `+lanes+
+		`, {destination: {host: web, subset: exp}, weight: 10}, {destination: {host: legacy}, weight: 5}, {destination: {host: apart}, weight: 1}]`)
+	w.RequireEqual(w.Object("rule").Child("spec"), `{host: web, subsets: [`+users+`, {name: exp, labels: {rollouts-pod-template-hash: hash-exp}}]}`)
+
+	w.Steer(router.Want{})
+	w.RequireEqual(w.Object("web").Child("spec").List("http")[0], `route: [{destination: {host: web, subset: a}, weight: 80}, `+lanes+`]`)
+	w.RequireEqual(w.Object("rule").Child("spec"), `{host: web, subsets: [`+users+`]}`)
 }

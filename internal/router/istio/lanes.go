@@ -18,6 +18,10 @@ type lanes struct {
 	// subsetHost, if set, is the only host whose subsets are ours. Two Rollouts that share an object
 	// are likely to give theirs the same names.
 	subsetHost string
+
+	// roster has the experiments' destinations, and usersSubsets the subsets that are not theirs.
+	roster       router.Roster
+	usersSubsets []string
 }
 
 func lanesOf(ro *v1alpha1.Rollout) lanes {
@@ -54,7 +58,7 @@ func (l lanes) sort(route tree.Node) (list weighted.List) {
 		}
 		*lane = append(*lane, entry)
 	}
-	return list
+	return list.SetAside(l.experimentOf)
 }
 
 func hostOf(entry tree.Node) string {
@@ -81,11 +85,12 @@ func (l lanes) isAdditional(entry tree.Node) bool {
 	return slices.Contains(l.subsets.AdditionalSubsetNames, entry.Child("destination").Text("subset"))
 }
 
-// weigh sets a route's weights. Additional subsets keep theirs, out of stable's. Any other destination,
-// such as one that an experiment left behind, stays listed but gets nothing.
-func (l lanes) weigh(route tree.Node, weight, maxWeight int) {
+// weigh sets a route's weights. Additional subsets keep theirs, out of stable's. Any other destination
+// of the user's stays listed but gets nothing.
+func (l lanes) weigh(route tree.Node, weight int, experiments []router.Destination, maxWeight int) {
 	list := l.sort(route)
+	route.SetList("route", list.Enlist(route.List("route"), experiments, l.experimentEntry)...)
 	list.Set(slices.DeleteFunc(slices.Clone(list.Others), l.isAdditional), 0)
-	list.Set(list.Stable, max(int64(maxWeight-weight)-list.Sum(list.Others), 0))
+	list.Set(list.Stable, max(int64(maxWeight-weight-router.Total(experiments))-list.Sum(list.Others), 0))
 	list.Set(list.Canary, int64(weight))
 }

@@ -29,7 +29,7 @@ func (v virtualService) State() router.State {
 		lists = append(lists, v.lanes.sort(route))
 	}
 	split := weighted.Split(v.maxWeight, lists...)
-	split.Extra = len(managed) > 0
+	split.Extra, split.TakesAdditional = len(managed) > 0, true
 	split.Pinned = slices.ContainsFunc(slices.Concat(spec.List("http"), spec.List("tls"), spec.List("tcp")), func(route tree.Node) bool {
 		return v.lanes.sort(route).Pins()
 	})
@@ -39,9 +39,12 @@ func (v virtualService) State() router.State {
 func (v virtualService) Steer(want router.Want) *router.Change {
 	after := v.object.DeepCopy()
 	spec := specOf(after)
+	experiments := want.Weighted()
+	v.lanes.roster = v.lanes.roster.With(experiments)
+	v.lanes.roster.Store(after, experiments)
 	http, tls, tcp := v.sections(spec)
 	for _, route := range v.chosen(http, tls, tcp) {
-		v.lanes.weigh(route, want.Weight, v.maxWeight)
+		v.lanes.weigh(route, want.Weight, experiments, v.maxWeight)
 	}
 	var wanted []tree.Node
 	if sources := v.chosen(http); len(sources) > 0 {

@@ -23,7 +23,9 @@ type Subject struct {
 	Routing, Objects string
 	// Headers and Mirrors say which managed routes it can do. It must ignore the others.
 	Headers, Mirrors bool
-	Drifts           []Drift
+	// Experiments says that an object has a place for additional destinations. Any other must ignore them.
+	Experiments bool
+	Drifts      []Drift
 }
 
 // Drift is someone else's edit, and the highest shares out of 100 that it leaves.
@@ -42,6 +44,8 @@ func Conform(t *testing.T, s Subject) {
 	t.Run("subsets", s.subsets)
 	t.Run("foreign fields", s.foreignFields)
 	t.Run("managed routes", s.managedRoutes)
+	t.Run("experiments", s.experiments)
+	t.Run("inherited experiments", s.inheritedExperiments)
 	t.Run("missing objects", s.missingObjects)
 	if len(s.Drifts) == 0 {
 		t.Error("there is no drift to test")
@@ -114,7 +118,8 @@ func (s Subject) foreignFields(t *testing.T) {
 	w.Steer(router.Want{Subsets: hashes})
 	atRest := w.copyObjects()
 
-	w.Steer(router.Want{Weight: 40, Routes: []router.Route{Header("first"), Mirror("second")}, Subsets: router.Subsets{Stable: "a", Canary: "b"}})
+	w.Steer(router.Want{Weight: 40, Routes: []router.Route{Header("first"), Mirror("second")}, Subsets: router.Subsets{Stable: "a", Canary: "b"},
+		Additional: []router.Destination{Experiment("exp-a", 10)}})
 	text := fmt.Sprint(w.contents())
 	for mark := 1; mark <= marks; mark++ {
 		if !strings.Contains(text, fmt.Sprint("mark-", mark, ".")) {
@@ -122,14 +127,19 @@ func (s Subject) foreignFields(t *testing.T) {
 		}
 	}
 	w.Steer(router.Want{Subsets: hashes})
-	for _, object := range w.Objects {
+	w.requireAsBefore(atRest)
+}
+
+func (w *World) requireAsBefore(atRest []*unstructured.Unstructured) {
+	w.t.Helper()
+	for _, object := range slices.Concat(atRest, w.Objects) {
 		// The API server does not store an empty map of labels.
 		if len(object.GetLabels()) == 0 {
 			object.SetLabels(nil)
 		}
 	}
 	if diff := cmp.Diff(atRest, w.Objects); diff != "" {
-		t.Errorf("a release leaves a trace (-before +after):\n%s", diff)
+		w.t.Errorf("a release leaves a trace (-before +after):\n%s", diff)
 	}
 }
 

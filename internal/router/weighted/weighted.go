@@ -2,6 +2,9 @@
 package weighted
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/outrigger-cd/outrigger/internal/router"
 	"github.com/outrigger-cd/outrigger/internal/router/tree"
 )
@@ -9,6 +12,8 @@ import (
 // List is the destinations of one rule, by lane.
 type List struct {
 	Stable, Canary, Others []tree.Node
+	// Additional are the experiments' destinations, by Service.
+	Additional map[string][]tree.Node
 	// Unset is the weight of a destination that gives none.
 	Unset int64
 }
@@ -27,6 +32,42 @@ func ByName(destinations []tree.Node, stable, canary string) List {
 		}
 	}
 	return list
+}
+
+// SetAside moves the experiments' destinations out of Others. experimentOf gives each one's Service.
+func (l List) SetAside(experimentOf func(tree.Node) string) List {
+	others := l.Others
+	l.Others, l.Additional = nil, map[string][]tree.Node{}
+	for _, destination := range others {
+		if service := experimentOf(destination); service != "" {
+			l.Additional[service] = append(l.Additional[service], destination)
+		} else {
+			l.Others = append(l.Others, destination)
+		}
+	}
+	return l
+}
+
+// Enlist returns all of a rule's destinations with the wanted ones, at their weights, as its only
+// experiments. A missing one starts as a copy of the canary's, which adapt then points at the experiment.
+func (l List) Enlist(all []tree.Node, wanted []router.Destination, adapt func(tree.Node, router.Destination)) []tree.Node {
+	stale := maps.Clone(l.Additional)
+	for _, d := range wanted {
+		listed := l.Additional[d.Service]
+		if len(listed) == 0 {
+			listed = []tree.Node{l.Canary[0].Copy()}
+			adapt(listed[0], d)
+			all = append(all, listed[0])
+		}
+		l.Set(listed, int64(d.Weight))
+		delete(stale, d.Service)
+	}
+	for _, listed := range stale {
+		all = slices.DeleteFunc(all, func(node tree.Node) bool {
+			return slices.ContainsFunc(listed, func(old tree.Node) bool { return tree.Equal(node, old) })
+		})
+	}
+	return all
 }
 
 // Splits reports whether both lanes are there.
@@ -62,7 +103,14 @@ func Split(maxWeight int, lists ...List) *router.Split {
 		stable, canary := l.Sum(l.Stable), l.Sum(l.Canary)
 		// Other destinations count only as far as they fill the lanes up to maxWeight. With 80, 20 and
 		// a third of 50, the canary still has a fifth of the traffic that the Rollout's pods get.
-		whole := min(stable+canary+l.Sum(l.Others), max(stable+canary, int64(maxWeight)))
+		ours := stable + canary
+		for _, listed := range l.Additional {
+			ours += l.Sum(listed)
+		}
+		whole := min(ours+l.Sum(l.Others), max(ours, int64(maxWeight)))
+		for _, service := range slices.Sorted(maps.Keys(l.Additional)) {
+			split.Additional = router.Highest(split.Additional, router.Destination{Service: service, Weight: Share(l.Sum(l.Additional[service]), whole, maxWeight)})
+		}
 		split.Stable = max(split.Stable, Share(stable, whole, maxWeight))
 		split.Canary = max(split.Canary, Share(canary, whole, maxWeight))
 	}
