@@ -202,7 +202,7 @@ func (k *checker) checkEvidence(c *Cluster, action rollout.Action, before state,
 		if _, routed := action.Object.(*route); routed {
 			e.attempt.served = max(e.attempt.served, c.stored.shares()[s.CurrentPodHash])
 		}
-		// A step that scales the canary to nothing means it to have no traffic.
+		// A canary that is scaled to nothing is meant to have no traffic.
 		e.attempt.served = min(e.attempt.served, weight*int(one(!k.pass.scaledAway())))
 	}
 }
@@ -214,7 +214,7 @@ func (p passStart) scaledAway() (away bool) {
 			away = ptr.Deref(scale.Replicas, 1) == 0 || ptr.Deref(scale.Weight, 1) == 0
 		}
 	}
-	return away
+	return away || p.replicas == 0
 }
 
 // checkVerdict judges what a new status concludes: steps passed, a promotion or an abort.
@@ -250,7 +250,7 @@ func (k *checker) checkVerdict(c *Cluster, was, is *v1alpha1.RolloutStatus, what
 		need("Step", i, fmt.Sprintf("step %d", i))
 		g := gate{hash, "Step", i}
 		commanded := (e.attempt.runs[g] != nil && e.attempt.runs[g].terminated) || (e.attempt.experiments[g] != nil && e.attempt.experiments[g].terminated)
-		if share := k.pass.world.shares()[hash]; share < e.attempt.served && !commanded {
+		if share := k.pass.world.shares()[hash]; share < e.attempt.served && !commanded && k.pass.replicas > 0 {
 			k.fail(c, "G6", fmt.Sprintf("%s passes step %d while the canary's traffic is withdrawn, from weight %d to %d", what, i, e.attempt.served, share))
 		}
 	}

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"maps"
 	"slices"
 	"testing"
 	"time"
@@ -55,31 +56,41 @@ func mistrying(change func(*experiment.Snapshot)) Options {
 
 // TestChecksCatchFaultyVerdicts is TestChecksCatchFaultyDecisions for analyses and experiments.
 func TestChecksCatchFaultyVerdicts(t *testing.T) {
+	// Stories that keep to the point find each fault sooner.
+	basic, routed, blueGreen := gatedStories(basicCanaries, "wait", "answer"), gatedStories(routedCanaries, "wait"), gatedStories(blueGreens, "wait", "answer")
+	held := rapid.Map(basicCanaries, func(spec v1alpha1.RolloutSpec) v1alpha1.RolloutSpec {
+		once := v1alpha1.RolloutAnalysis{Templates: []v1alpha1.AnalysisTemplateRef{{TemplateName: "once"}}}
+		spec.Strategy.Canary.Steps = []v1alpha1.CanaryStep{{Analysis: &once}, {Pause: &v1alpha1.RolloutPause{}}}
+		return spec
+	})
+	retries, losses := gatedStories(held, "abort", "retry"), gatedStories(routedCanaries, "sicken-newest", "mend")
 	for name, c := range map[string]struct {
 		guarantee, detail string
-		specs             *rapid.Generator[v1alpha1.RolloutSpec]
+		stories           *rapid.Generator[story]
 		faulty            Options
 	}{
-		"a step does not wait for its run":               {"G6", "passes step", basicCanaries, passing("Step")},
-		"a promotion does not wait for background runs":  {"G6", "passes background", basicCanaries, passing("Background")},
-		"the switch does not wait for its run":           {"G6", "switches without", blueGreens, passing("PrePromotion")},
-		"a blue-green promotion does not wait for a run": {"G6", "passes post-promotion", blueGreens, passing("PostPromotion")},
-		"an inconclusive run is a pass": {"G6", "without evidence", basicCanaries, misreading(func(run *v1alpha1.AnalysisRun) {
+		"a step does not wait for its run":               {"G6", "passes step", basic, passing("Step")},
+		"a promotion does not wait for background runs":  {"G6", "passes background", basic, passing("Background")},
+		"the switch does not wait for its run":           {"G6", "switches without", blueGreen, passing("PrePromotion")},
+		"a blue-green promotion does not wait for a run": {"G6", "passes post-promotion", blueGreen, passing("PostPromotion")},
+		"an inconclusive run is a pass": {"G6", "without evidence", basic, misreading(func(run *v1alpha1.AnalysisRun) {
 			if run.Status.Phase == v1alpha1.AnalysisPhaseInconclusive {
 				run.Status.Phase = v1alpha1.AnalysisPhaseSuccessful
 			}
 		})},
-		"an earlier attempt's run is taken for this one's": {"G6", "without evidence", basicCanaries, Options{Decide: func(s rollout.Snapshot, now time.Time) rollout.Plan {
-			passed := func(run *v1alpha1.AnalysisRun) bool {
-				return run.Status.Phase == v1alpha1.AnalysisPhaseSuccessful && run.Labels["rollout-type"] == "Step" && run.Labels[v1alpha1.HashLabel] == s.Rollout.Status.CurrentPodHash
-			}
-			if i := slices.IndexFunc(s.Runs, passed); i >= 0 && s.Rollout.Status.Canary.CurrentStepAnalysisRunStatus != nil {
-				s.Rollout = s.Rollout.DeepCopy()
-				s.Rollout.Status.Canary.CurrentStepAnalysisRunStatus.Name = s.Runs[i].Name
+		"an earlier attempt's run is taken for this one's": {"G6", "without evidence", retries, Options{Decide: func(s rollout.Snapshot, now time.Time) rollout.Plan {
+			s.Runs = slices.Clone(s.Runs)
+			for i, run := range s.Runs {
+				if slices.ContainsFunc(s.Runs[:i], func(earlier *v1alpha1.AnalysisRun) bool {
+					return earlier.Status.Phase == v1alpha1.AnalysisPhaseSuccessful && maps.Equal(earlier.Labels, run.Labels)
+				}) {
+					s.Runs[i] = run.DeepCopy()
+					s.Runs[i].Status.Phase = v1alpha1.AnalysisPhaseSuccessful
+				}
 			}
 			return rollout.Decide(s, now)
 		}}},
-		"a step passes while its traffic is withdrawn": {"G6", "withdrawn", routedCanaries, Options{Decide: func(s rollout.Snapshot, now time.Time) rollout.Plan {
+		"a step passes while its traffic is withdrawn": {"G6", "withdrawn", losses, Options{Decide: func(s rollout.Snapshot, now time.Time) rollout.Plan {
 			plan := rollout.Decide(s, now)
 			for _, action := range plan.Actions {
 				ro, ok := action.Object.(*v1alpha1.Rollout)
@@ -92,36 +103,36 @@ func TestChecksCatchFaultyVerdicts(t *testing.T) {
 			}
 			return plan
 		}}},
-		"an API error aborts": {"G6", "aborts", basicCanaries, misreading(func(run *v1alpha1.AnalysisRun) {
+		"an API error aborts": {"G6", "aborts", basic, misreading(func(run *v1alpha1.AnalysisRun) {
 			if run.Status.Phase == v1alpha1.AnalysisPhaseRunning && run.Status.Message != "" {
 				run.Status.Phase = v1alpha1.AnalysisPhaseError
 			}
 		})},
-		"an API error counts as a measurement": {"G6", "was not taken", blueGreens, misjudging(func(_ *v1alpha1.AnalysisRun, o *analysis.Outcome) {
+		"an API error counts as a measurement": {"G6", "was not taken", blueGreen, misjudging(func(_ *v1alpha1.AnalysisRun, o *analysis.Outcome) {
 			if o.Retry != "" {
 				o.Retry, o.Measurement.Phase = "", v1alpha1.AnalysisPhaseError
 			}
 		})},
-		"a measurement is recorded twice": {"G6", "twice", blueGreens, Options{DecideRun: func(run *v1alpha1.AnalysisRun, outcomes []analysis.Outcome, now time.Time) analysis.Plan {
+		"a measurement is recorded twice": {"G6", "twice", blueGreen, Options{DecideRun: func(run *v1alpha1.AnalysisRun, outcomes []analysis.Outcome, now time.Time) analysis.Plan {
 			for _, again := range outcomes {
 				again.Task.Sequence++
 				outcomes = append(slices.Clip(outcomes), again)
 			}
 			return analysis.Decide(run, outcomes, now)
 		}}},
-		"failures are forgotten": {"G6", "miscounts", blueGreens, misjudging(func(run *v1alpha1.AnalysisRun, _ *analysis.Outcome) {
+		"failures are forgotten": {"G6", "miscounts", blueGreen, misjudging(func(run *v1alpha1.AnalysisRun, _ *analysis.Outcome) {
 			for i := range run.Status.MetricResults {
 				run.Status.MetricResults[i].Failed = 0
 			}
 		})},
-		"an experiment ends early": {"G6", "passes step", basicCanaries, mistrying(func(s *experiment.Snapshot) {
+		"an experiment ends early": {"G6", "passes step", basic, mistrying(func(s *experiment.Snapshot) {
 			s.Experiment = s.Experiment.DeepCopy()
 			if at := s.Experiment.Status.AvailableAt; at != nil {
 				at.Time = at.Add(-time.Minute)
 			}
 		})},
-		"an experiment goes before its traffic": {"G3", "takes away the Experiment's", routedCanaries, mistrying(func(s *experiment.Snapshot) { s.RolloutExists = false })},
-		"an experiment gets traffic before it has pods": {"G3", "gives the Experiment's", routedCanaries, Options{Decide: func(s rollout.Snapshot, now time.Time) rollout.Plan {
+		"an experiment goes before its traffic": {"G3", "takes away the Experiment's", routed, mistrying(func(s *experiment.Snapshot) { s.RolloutExists = false })},
+		"an experiment gets traffic before it has pods": {"G3", "gives the Experiment's", routed, Options{Decide: func(s rollout.Snapshot, now time.Time) rollout.Plan {
 			s.ReplicaSets, s.Experiments = slices.DeleteFunc(slices.Clone(s.ReplicaSets), func(rs *appsv1.ReplicaSet) bool { return ofExperiment(rs) }), slices.Clone(s.Experiments)
 			for i, ex := range s.Experiments {
 				if ex = ex.DeepCopy(); ex.Status.Phase == v1alpha1.AnalysisPhasePending {
@@ -136,7 +147,7 @@ func TestChecksCatchFaultyVerdicts(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			mustBreak(t, gatedStories(c.specs), c.faulty, c.guarantee, c.detail)
+			mustBreak(t, c.stories, c.faulty, c.guarantee, c.detail)
 		})
 	}
 }

@@ -100,15 +100,26 @@ func gated(specs *rapid.Generator[v1alpha1.RolloutSpec]) *rapid.Generator[v1alph
 }
 
 // gateBeats are the commands and faults that only a Rollout with analyses or experiments has.
-var gateBeats = []string{"wait", "wait", "answer", "answer", "answer", "terminate", "delete", "argocd-resume", "argocd-skip", "template", "crash"}
+var gateBeats = []string{"wait", "answer", "answer", "sicken-newest", "mend", "terminate", "delete", "argocd-resume", "argocd-skip", "template", "crash"}
 
-func gatedStories(specs *rapid.Generator[v1alpha1.RolloutSpec]) *rapid.Generator[story] {
-	return stories(gated(specs), slices.Concat(gateBeats, allBeats, gateBeats))
+// gatedStories have the given kinds of beat, or else all. The providers' first answer is chosen as the release begins.
+func gatedStories(specs *rapid.Generator[v1alpha1.RolloutSpec], kinds ...string) *rapid.Generator[story] {
+	if len(kinds) == 0 {
+		kinds = slices.Concat(gateBeats, allBeats, gateBeats)
+	}
+	plain := stories(gated(specs), kinds)
+	return rapid.Custom(func(t *rapid.T) story {
+		s := plain.Draw(t, "story")
+		answer := beat{Kind: "answer", N: rapid.IntRange(0, len(answers)-1).Draw(t, "answer"), Turns: s.Beats[0].Turns, Seed: s.Beats[0].Seed}
+		s.Beats[0].Turns = 0
+		s.Beats = slices.Insert(s.Beats, 1, answer)
+		return s
+	})
 }
 
 var answers = []Answer{
-	{Reply: Bad}, {Reply: Inconclusive}, {Reply: Erring}, {Reply: Unreadable}, {Reply: Never}, {Reply: Good}, {Reply: NoData},
-	{Reply: NaN}, {Reply: Good, Takes: 12 * time.Second}, {Reply: Bad, Takes: 12 * time.Second}, {Reply: Good, Takes: time.Second},
+	{Reply: Good, Takes: 12 * time.Second}, {Reply: Unreadable}, {Reply: Inconclusive}, {Reply: Bad}, {Reply: Never}, {Reply: Erring},
+	{Reply: Good}, {Reply: NoData}, {Reply: NaN}, {Reply: Bad, Takes: 12 * time.Second}, {Reply: Good, Takes: time.Second},
 	{Reply: Inconclusive, Takes: 3 * time.Second}, {Reply: Good},
 }
 
@@ -116,6 +127,12 @@ func (b beat) performAtGate(c *Cluster) {
 	switch b.Kind {
 	case "answer":
 		c.SetAnswer(imageOf(&c.Rollout().Spec.Template), answers[b.N])
+	case "sicken-newest":
+		for _, p := range c.pods[max(0, len(c.pods)-1-b.N):] {
+			if p.image == imageOf(&c.Rollout().Spec.Template) {
+				c.sicken(p)
+			}
+		}
 	case "terminate":
 		if names := c.gateNames(); len(names) > 0 {
 			c.Terminate(names[len(names)-1-b.N/4%len(names)])
