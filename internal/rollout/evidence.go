@@ -209,6 +209,18 @@ func (c *course) verdict(v *view, at slot) string {
 	}
 }
 
+// distrustPass has a step measured again if its run passed by itself while the traffic was withdrawn.
+// A run that is still going is left to fail.
+func (c *course) distrustPass(v *view) {
+	record := &c.status.Canary.CurrentStepAnalysisRunStatus
+	if *record == nil || (*record).Status != v1alpha1.AnalysisPhaseSuccessful {
+		return
+	}
+	if run, exists := byName(v.runs, (*record).Name); !exists || !run.Spec.Terminate {
+		*record = nil
+	}
+}
+
 // backgroundLacks starts the background analysis if it is due, and returns what it has yet to show.
 func (c *course) backgroundLacks(v *view) string {
 	at := c.backgroundSlot(v)
