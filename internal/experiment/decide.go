@@ -50,6 +50,8 @@ func decide(v view) rollout.Plan {
 	availableAt := v.ex.Status.AvailableAt
 	if availableAt == nil && v.active() && unready(sets) == nil {
 		availableAt = new(v.stamp())
+	} else if availableAt != nil && v.active() {
+		availableAt = new(metav1.NewTime(availableAt.Add(v.outage(sets))))
 	}
 	checks := v.observeChecks(sets, availableAt)
 	r := v.judge(sets, checks, availableAt)

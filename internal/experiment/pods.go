@@ -51,6 +51,18 @@ func unready(sets []*set) *set {
 	return nil
 }
 
+// outage is how long a set has been without any pod, once its status moves on and no longer says since when.
+// That time shows nothing of the pods, so it does not count toward the duration (G6).
+func (v view) outage(sets []*set) (longest time.Duration) {
+	for _, s := range sets {
+		stored := storedTemplate(v.ex, s.spec.Name)
+		if since := stored.LastTransitionTime; since != nil && s.size() > 0 && stored.AvailableReplicas == 0 {
+			longest = max(longest, s.status.LastTransitionTime.Sub(since.Time))
+		}
+	}
+	return longest
+}
+
 func (v view) observeSets() []*set {
 	// Pods with the hash of a Rollout's revision, or of another set, would get its traffic and pass for it in metrics.
 	taken := []string{v.ex.Labels[v1alpha1.HashLabel]}

@@ -203,8 +203,6 @@ func unweighable(v *view) (out []string) {
 			switch {
 			case weight <= 0:
 				continue
-			case len(v.states) == 0:
-				instead = "has no effect without trafficRouting"
 			case len(containerPorts(&v.ro.Spec.Template.Spec)) == 0:
 				instead = "has no effect, because no container declares a port for the experiment's Service"
 			case len(deaf) > 0:
