@@ -36,7 +36,10 @@ type detours struct {
 }
 
 func planDetours(v *view, c course) detours {
-	d := detours{goals: experimentGoals(v, c), waiting: experimentTrafficLacks(v, &c)}
+	d := detours{goals: experimentGoals(v, c)}
+	if len(d.goals) == 0 {
+		d.waiting = experimentTrafficLacks(v, &c)
+	}
 	stored, next := map[*v1alpha1.Experiment]experimentExposure{}, map[*v1alpha1.Experiment]experimentExposure{}
 	for _, e := range v.experiments {
 		var x experimentExposure
