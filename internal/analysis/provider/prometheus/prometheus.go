@@ -41,7 +41,7 @@ func New() *Provider { return &Provider{client: httpauth.New()} }
 func (p *Provider) Measure(ctx context.Context, r *provider.Request) (provider.Reading, error) {
 	spec := r.Metric.Provider.Prometheus
 	r.Notes["ResolvedPrometheusQuery"] = spec.Query
-	endpoint, form, err := question(spec, r.Now)
+	endpoint, form, err := question(spec)
 	if err != nil {
 		return provider.Reading{}, err
 	}

@@ -101,12 +101,13 @@ func TestRangeQueryThroughAProxyThatOnlyAllowsGET(t *testing.T) {
 		}
 		one(w, r)
 	})
+	const end = `date("2027-01-15T08:00:00Z")`
 	for period, fault := range map[v1alpha1.PrometheusRangeQueryArgs]string{
-		{Start: `now() - duration("10m")`, End: "now()", Step: "1m30s"}: "",
-		{Start: "5", End: "now()", Step: "1m"}:                          "rangeQuery.start",
-		{Start: "now()", Step: "1m"}:                                    "rangeQuery.end",
-		{Start: "now()", End: `date("2020-01-01")`, Step: "1m"}:         "before start",
-		{Start: "now()", End: "now()"}:                                  "rangeQuery.step",
+		{Start: end + ` - duration("10m")`, End: end, Step: "1m30s"}: "",
+		{Start: "5", End: "now()", Step: "1m"}:                       "rangeQuery.start",
+		{Start: "now()", Step: "1m"}:                                 "rangeQuery.end",
+		{Start: "now()", End: `now() - duration("1h")`, Step: "1m"}:  "before start",
+		{Start: "now()", End: "now()"}:                               "rangeQuery.step",
 	} {
 		headers := []v1alpha1.WebMetricHeader{{Key: "X-Scope-OrgID", Value: "shop"}}
 		outcome := setup(v1alpha1.PrometheusMetric{Address: address + "/prom/", RangeQuery: &period, Headers: headers}).Take(t)

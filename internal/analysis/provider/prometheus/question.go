@@ -8,14 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/expr-lang/expr"
-
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/analysis"
 )
 
 // question returns the endpoint to ask and its parameters. An instant query is left to the server's clock,
 // which is the one that stamped the samples.
-func question(spec *v1alpha1.PrometheusMetric, now time.Time) (string, url.Values, error) {
+func question(spec *v1alpha1.PrometheusMetric) (string, url.Values, error) {
 	if strings.TrimSpace(spec.Query) == "" {
 		return "", nil, errors.New("prometheus.query is empty")
 	}
@@ -24,11 +23,11 @@ func question(spec *v1alpha1.PrometheusMetric, now time.Time) (string, url.Value
 	if period == nil {
 		return "query", form, nil
 	}
-	start, err := instant(period.Start, now)
+	start, err := instant(period.Start)
 	if err != nil {
 		return "", nil, fmt.Errorf("prometheus.rangeQuery.start: %w", err)
 	}
-	end, err := instant(period.End, now)
+	end, err := instant(period.End)
 	if err != nil {
 		return "", nil, fmt.Errorf("prometheus.rangeQuery.end: %w", err)
 	}
@@ -46,22 +45,13 @@ func question(spec *v1alpha1.PrometheusMetric, now time.Time) (string, url.Value
 	return "query_range", form, nil
 }
 
-// instant evaluates an expression in which now() is the measurement's time, so that start and end agree on it.
-func instant(expression string, now time.Time) (time.Time, error) {
-	const hint = `write a time, such as now() - duration("10m")`
-	env := map[string]any{"now": func() time.Time { return now }}
-	program, err := expr.Compile(expression, expr.Env(env), expr.DisableBuiltin("now"))
-	var value any
+func instant(expression string) (time.Time, error) {
+	value, err := analysis.Evaluate(expression, nil)
+	if at, ok := value.(time.Time); ok && err == nil {
+		return at, nil
+	}
 	if err == nil {
-		value, err = expr.Run(program, env)
+		err = fmt.Errorf("it gives a %T", value)
 	}
-	if err != nil {
-		reason, _, _ := strings.Cut(err.Error(), "\n")
-		return time.Time{}, fmt.Errorf("%s; %s", reason, hint)
-	}
-	at, ok := value.(time.Time)
-	if !ok {
-		return at, fmt.Errorf("%q is a %T; %s", expression, value, hint)
-	}
-	return at, nil
+	return time.Time{}, fmt.Errorf(`%w; write a time, such as now() - duration("10m")`, err)
 }
