@@ -65,7 +65,7 @@ func report(v *view, c course, m moves) statement {
 		{v1alpha1.RolloutReplicaFailure, replicaFailure(v)},
 		{v1alpha1.RolloutHeld, m.held},
 		{v1alpha1.RolloutUnprotected, m.unprotected},
-		{v1alpha1.RolloutUnsupported, listing(v1alpha1.RolloutUnsupported, reasonFieldsIgnored, append(unsupported(&v.ro.Spec), unroutable(v)...))},
+		{v1alpha1.RolloutUnsupported, listing(v1alpha1.RolloutUnsupported, reasonFieldsIgnored, slices.Concat(unsupported(&v.ro.Spec), unroutable(v), unweighable(v)))},
 		{v1alpha1.RolloutSpecWarning, listing(v1alpha1.RolloutSpecWarning, "DoubtfulValue", Warnings(&v.ro.Spec))},
 	} {
 		if next.want == nil {
