@@ -65,7 +65,7 @@ func (s story) run(c *Cluster, note func(func() string)) error {
 	for _, b := range s.Beats {
 		note(func() string { return fmt.Sprintf("== %s %d", b.Kind, b.N) })
 		b.perform(c)
-		calm = calm && slices.Contains(calmBeats, b.Kind)
+		calm = calm && (slices.Contains(calmBeats, b.Kind) || slices.Contains(calmGateBeats, b.Kind))
 		shuffle(c, rand.New(rand.NewPCG(b.Seed, 0)), b.Turns)
 		if c.checker.err != nil {
 			return c.checker.err

@@ -97,8 +97,10 @@ func TestChecksCatchFaultyVerdicts(t *testing.T) {
 				if !ok || action.Verb != rollout.UpdateStatus || ro.Status.Abort {
 					continue
 				}
-				if record := ro.Status.Canary.CurrentStepAnalysisRunStatus; record != nil && record.Status == v1alpha1.AnalysisPhaseSuccessful {
-					ro.Status.CurrentStepIndex = new(*ro.Status.CurrentStepIndex + 1)
+				if record := s.Rollout.Status.Canary.CurrentStepAnalysisRunStatus; record != nil {
+					if run, ok := named(s.Runs, record.Name); ok && run.Status.Phase == v1alpha1.AnalysisPhaseSuccessful {
+						ro.Status.CurrentStepIndex = new(max(*ro.Status.CurrentStepIndex, *s.Rollout.Status.CurrentStepIndex+1))
+					}
 				}
 			}
 			return plan

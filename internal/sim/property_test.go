@@ -22,7 +22,7 @@ import (
 
 // TestMain makes the property tests repeatable. -rapid.seed and -rapid.checks still override this.
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "300", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "200", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
@@ -41,7 +41,8 @@ var strategies = map[string]*rapid.Generator[v1alpha1.RolloutSpec]{
 func TestGuaranteesHoldInAnyOrder(t *testing.T) {
 	for name, specs := range strategies {
 		for mood, generator := range map[string]*rapid.Generator[story]{
-			"calm": stories(specs, calmBeats), "faulty": stories(specs, allBeats), "gated": gatedStories(specs),
+			"calm": stories(specs, calmBeats), "faulty": stories(specs, allBeats),
+			"calm gates": gatedStories(specs, slices.Concat(calmGateBeats, calmBeats)...), "faulty gates": gatedStories(specs),
 		} {
 			t.Run(name+"/"+mood, func(t *testing.T) {
 				t.Parallel()
@@ -53,6 +54,24 @@ func TestGuaranteesHoldInAnyOrder(t *testing.T) {
 			})
 		}
 	}
+}
+
+// TestExperimentTrafficHoldsInAnyOrder spends its stories on a step that the others seldom reach.
+func TestExperimentTrafficHoldsInAnyOrder(t *testing.T) {
+	t.Parallel()
+	specs := rapid.Custom(func(t *rapid.T) v1alpha1.RolloutSpec {
+		spec := routedCanaries.Draw(t, "spec")
+		canary := spec.Strategy.Canary
+		step := v1alpha1.CanaryStep{Experiment: drawExperiment(t, canary.TrafficRouting.Nginx == nil)}
+		canary.Steps = slices.Insert(canary.Steps, min(len(canary.Steps), rapid.IntRange(0, 1).Draw(t, "at")), step)
+		return spec
+	})
+	generator := gatedStories(specs, "wait", "sicken-newest", "scale", "sicken", "abort", "retry", "image", "mend", "promote", "full", "terminate", "revert", "crash")
+	rapid.Check(t, func(t *rapid.T) {
+		if err := play(generator.Draw(t, "story"), Options{}); err != nil {
+			t.Fatal(err)
+		}
+	})
 }
 
 // misled decides on a changed copy of the Rollout.

@@ -100,7 +100,10 @@ func gated(specs *rapid.Generator[v1alpha1.RolloutSpec]) *rapid.Generator[v1alph
 }
 
 // gateBeats are the commands and faults that only a Rollout with analyses or experiments has.
-var gateBeats = []string{"wait", "answer", "answer", "sicken-newest", "mend", "terminate", "delete", "argocd-resume", "argocd-skip", "template", "crash"}
+var (
+	calmGateBeats = []string{"wait", "answer", "answer", "terminate", "delete", "argocd-resume", "argocd-skip", "crash"}
+	gateBeats     = append([]string{"sicken-newest", "mend", "template"}, calmGateBeats...)
+)
 
 // gatedStories have the given kinds of beat, or else all. The providers' first answer is chosen as the release begins.
 func gatedStories(specs *rapid.Generator[v1alpha1.RolloutSpec], kinds ...string) *rapid.Generator[story] {
