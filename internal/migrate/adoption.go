@@ -12,15 +12,20 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/analysis"
 	"github.com/outrigger-cd/outrigger/internal/controller"
 	"github.com/outrigger-cd/outrigger/internal/identity"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
 )
 
-const reasonNextMove = "NextMove"
+const (
+	reasonNextMove = "NextMove"
+	leaveBehind    = "leave it with Argo Rollouts, and move the others by instance id"
+)
 
 // adoption is one Rollout before and after Outrigger's first Plan.
 type adoption struct {
@@ -40,6 +45,7 @@ func judgeAdoption(preview controller.Preview) Findings {
 		}
 	}
 	a.checkConditions()
+	a.checkMetrics()
 	// One with no pods and no history has nothing to lose.
 	if a.before.CurrentPodHash != "" || len(a.Snapshot.ReplicaSets) > 0 {
 		a.checkRevision()
@@ -57,10 +63,32 @@ func (a *adoption) checkConditions() {
 		case v1alpha1.InvalidSpec:
 			a.findings.add(Unsafe, "InvalidSpec", "it would be frozen, scaling included: %s", c.Message)
 		case v1alpha1.RolloutUnsupported:
-			a.findings.add(Unsafe, "Unsupported", "%s", c.Message).Fix = "leave it with Argo Rollouts, and move the others by instance id"
+			a.findings.add(Unsafe, "Unsupported", "%s", c.Message).Fix = leaveBehind
 		case v1alpha1.RolloutHeld, v1alpha1.RolloutUnprotected, v1alpha1.RolloutSpecWarning:
 			a.findings.add(Warning, string(c.Type), "%s", c.Message)
 		}
+	}
+}
+
+// checkMetrics looks further than the first Plan, in which a metric that cannot be measured does not show yet.
+func (a *adoption) checkMetrics() {
+	var metrics []v1alpha1.Metric
+	for _, template := range a.Snapshot.Templates {
+		metrics = append(metrics, template.Metrics...)
+	}
+	for _, run := range a.Snapshot.Runs {
+		if !analysis.Finished(run.Status.Phase) {
+			metrics = append(metrics, run.Spec.Metrics...)
+		}
+	}
+	names := sets.New[string]()
+	for i := range metrics {
+		if len(metrics[i].Provider.Plugin) > 0 {
+			names.Insert(metrics[i].Name)
+		}
+	}
+	for _, name := range sets.List(names) {
+		a.findings.add(Unsafe, "Unsupported", "its metric %q needs a plugin, so each measurement would be an Error", name).Fix = leaveBehind
 	}
 }
 

@@ -3,6 +3,7 @@
 package takeover
 
 import (
+	"encoding/json"
 	"strconv"
 	"time"
 
@@ -121,11 +122,21 @@ func ownedBy(ro *v1alpha1.Rollout) []metav1.OwnerReference {
 }
 
 // withAnalysis adds the kind of step whose hash changed in v1.9.
-func withAnalysis(ro *v1alpha1.Rollout) *v1alpha1.Rollout {
+func (s *space) withAnalysis(ro *v1alpha1.Rollout, provider v1alpha1.MetricProvider) *v1alpha1.Rollout {
+	s.create(&v1alpha1.AnalysisTemplate{
+		ObjectMeta: metav1.ObjectMeta{Name: ro.Name},
+		Spec:       v1alpha1.AnalysisTemplateSpec{Metrics: []v1alpha1.Metric{{Name: "errors", Provider: provider}}},
+	})
 	c := ro.Spec.Strategy.Canary
-	c.Steps = append(c.Steps, v1alpha1.CanaryStep{Analysis: &v1alpha1.RolloutAnalysis{Templates: []v1alpha1.AnalysisTemplateRef{{TemplateName: "errors"}}}})
+	c.Steps = append(c.Steps, v1alpha1.CanaryStep{Analysis: &v1alpha1.RolloutAnalysis{Templates: []v1alpha1.AnalysisTemplateRef{{TemplateName: ro.Name}}}})
 	return ro
 }
+
+// No release gets as far as measuring with these.
+var (
+	byWeb    = v1alpha1.MetricProvider{Web: &v1alpha1.WebMetric{URL: "http://127.0.0.1:1"}}
+	byPlugin = v1alpha1.MetricProvider{Plugin: map[string]json.RawMessage{"example/metric": []byte(`{}`)}}
+)
 
 var (
 	atRest  = leftover{stable: 4}

@@ -142,8 +142,8 @@ func TestMigrateFindsOlderCRDs(t *testing.T) {
 
 func TestMigrateBack(t *testing.T) {
 	s := sharedSpace(t)
-	s.plant(withAnalysis(canary("aborted")), from19, atAbort)
-	s.plant(withAnalysis(canary("settled")), from19, atRest)
+	s.plant(s.withAnalysis(canary("aborted"), byWeb), from19, atAbort)
+	s.plant(s.withAnalysis(canary("settled"), byWeb), from19, atRest)
 	gateway := canary("gateway")
 	gateway.Spec.Strategy.Canary.TrafficRouting = &v1alpha1.RolloutTrafficRouting{Plugins: map[string]json.RawMessage{router.GatewayAPI: []byte(`{"httpRoute":"a"}`)}}
 	s.create(gateway)

@@ -23,13 +23,14 @@ func TestTakeover(t *testing.T) {
 			s.plant(canary("due"), spell, leftover{stable: 2, canary: 2, step: timedPause, pausedFor: 2 * time.Hour})
 			s.plant(canary("aborted"), spell, atAbort)
 			s.plant(s.routed("routed"), spell, leftover{stable: 4, canary: 1, step: manualPause})
-			s.plant(withAnalysis(canary("measured")), spell, atPause)
+			s.plant(s.withAnalysis(canary("measured"), byWeb), spell, atPause)
+			s.plant(s.withAnalysis(canary("plugged"), byPlugin), spell, atPause)
 			still := []string{"settled", "paused", "timed", "aborted", "routed", "measured"}
 			before := s.positions(still...)
 
 			wantEqual(t, "the forecast", map[string]string{
 				"settled": "untouched", "paused": "untouched", "timed": "untouched", "aborted": "untouched", "routed": "untouched",
-				"due": "continues", "measured": "unsafe Unsupported",
+				"due": "continues", "measured": "untouched", "plugged": "unsafe Unsupported",
 			}, verdicts(s.migrate(), migrate.Unsafe))
 
 			s.startOutrigger("--namespaced")
