@@ -19,10 +19,10 @@ func newDemoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Watch canary releases on a throwaway cluster",
-		Long: `Start a sandbox and two replicas of the controller, and show two releases as they
+		Long: `Start a sandbox and two replicas of the controller, and show three releases as they
 happen: a three-pod consumer that may never have a fourth pod, during which the
-active replica is killed, and a routed canary whose node is drained while it has
-traffic.
+active replica is killed, a routed canary whose node is drained while it has
+traffic, and a bad version that analysis rolls back.
 
 The demo ends by itself, printing the pod counts that it observed and any traffic
 that ready pods did not cover. It fails if those are outside a Rollout's limits or
@@ -32,7 +32,8 @@ Where no control plane can be had, it runs on the simulator and says so.
 With -f it releases your Rollouts instead, and kills no replica. Give one twice,
 with different pod templates, to choose both versions; otherwise the demo makes
 the second. It promotes at pauses that are indefinite or longer than a few
-seconds, and cuts scale-down delays short.`,
+seconds, and cuts scale-down delays short. Your metric providers are never called:
+a stand-in passes each metric.`,
 		Example: `  outrigger demo
   outrigger demo --keep -f rollout.yaml -f services/
   outrigger demo --simulate -f v1.yaml -f v2.yaml`,

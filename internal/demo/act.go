@@ -13,14 +13,14 @@ type act struct {
 	// What an act does not use goes to the next.
 	share int
 	play  func(context.Context, *performance) error
-	// solo, if set, is the only Rollout that takes part.
-	solo *subject
+	// cast, if set, are the only Rollouts that take part.
+	cast []*subject
 }
 
 // plainActs release all the Rollouts at once.
 var plainActs = []act{
-	{title: "Deploy the first version", share: 1, play: deploy},
-	{title: "Release the new version", share: 2, play: release},
+	{title: "Deploy the first version", share: 9, play: deploy},
+	{title: "Release the new version", share: 18, play: release},
 }
 
 func deploy(ctx context.Context, p *performance) error {
@@ -31,6 +31,10 @@ func deploy(ctx context.Context, p *performance) error {
 	if err != nil {
 		return err
 	}
+	return p.bringUp(ctx)
+}
+
+func (p *performance) bringUp(ctx context.Context) error {
 	for _, t := range p.running() {
 		if err := p.apply(ctx, t, t.before); err != nil {
 			return err

@@ -30,6 +30,9 @@ type panel struct {
 	// sides is empty if traffic simply follows the pods.
 	sides           []sideRow
 	drain, failover string
+	// measurements are those of a release that analysis is to undo, and abort the reason that the controller gave.
+	measurements []measurementRow
+	abort        string
 }
 
 // sideRow is one version's traffic against its ready pods.
@@ -89,6 +92,12 @@ func (t *track) panel() panel {
 		p.step, p.findings = min(t.step(), len(steps)), t.limits.judge(t.seen.extremes)
 		p.sides, p.drain = t.sideRows(p), printable(t.drain.String())
 		p.failover = t.failover.String()
+	}
+	if t.rollback != nil {
+		p.measurements = measurementsOf(t.seen.runs)
+		if status := t.seen.rollout.Status; status.Abort {
+			p.abort = printable(status.Message)
+		}
 	}
 	return p
 }

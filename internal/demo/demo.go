@@ -17,7 +17,7 @@ import (
 )
 
 // DefaultTimeout leaves room to start and stop a cluster within two minutes.
-const DefaultTimeout = 90 * time.Second
+const DefaultTimeout = 100 * time.Second
 
 // Options configures Run.
 type Options struct {
@@ -37,7 +37,7 @@ type Options struct {
 
 var errInterrupted = errors.New("interrupted before the release finished")
 
-// Run plays the demo. It returns nil only if every release finished and was seen to keep its limits.
+// Run plays the demo. It returns nil only if every release ended as it should and was seen to keep its limits.
 func Run(ctx context.Context, options Options) error {
 	return printableError(run(ctx, options))
 }

@@ -53,6 +53,12 @@ func changes(was, now panel) []string {
 	for i := told; i <= now.step && i < len(now.steps); i++ {
 		out = append(out, fmt.Sprintf("step %d/%d, %s", i+1, len(now.steps), now.steps[i]))
 	}
+	for _, m := range now.measurements[min(len(was.measurements), len(now.measurements)):] {
+		out = append(out, m.text)
+	}
+	if now.abort != "" && was.abort == "" {
+		out = append(out, now.abort)
+	}
 	if now.trouble != "" && now.trouble != was.trouble {
 		out = append(out, now.trouble)
 	}

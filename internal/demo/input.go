@@ -25,8 +25,11 @@ var (
 
 // input is what the demo was given, checked and made ready to play.
 type input struct {
-	subjects []*subject
-	// others are all the objects but the Rollouts. services are those of them that are Services, decoded.
+	subjects  []*subject
+	templates []template
+	// standIns means that the templates are the user's, and pass whatever the pods do.
+	standIns bool
+	// others are the rest of the objects. services are those of them that are Services, decoded.
 	others   []manifest.Document
 	services map[types.NamespacedName]*corev1.Service
 	pace     pace
@@ -70,7 +73,11 @@ func readInput(files []string, stdin io.Reader) (*input, error) {
 	if !slices.ContainsFunc(documents, func(d manifest.Document) bool { return kindOf(d) == rolloutKind }) {
 		return nil, noRollout(files, documents)
 	}
-	return newInput(documents, annotate)
+	in, err := newInput(documents, annotate)
+	if err == nil {
+		in.standInForProviders()
+	}
+	return in, err
 }
 
 func noRollout(files []string, documents []manifest.Document) error {
@@ -93,9 +100,14 @@ func newInput(documents []manifest.Document, revise reviser) (*input, error) {
 	in := &input{acts: plainActs, services: map[types.NamespacedName]*corev1.Service{}}
 	var errs []error
 	for _, d := range documents {
-		if kindOf(d) == rolloutKind {
+		switch kindOf(d) {
+		case rolloutKind:
 			errs = append(errs, in.addRollout(d))
-		} else {
+		case templateKind, clusterTemplateKind:
+			errs = append(errs, in.addTemplate(d))
+		case runKind:
+			in.note(d, "left out, because it would call its providers.")
+		default:
 			errs = append(errs, in.addOther(d))
 		}
 	}

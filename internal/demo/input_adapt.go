@@ -90,6 +90,7 @@ func (in *input) fit(v *version) {
 			canary.ScaleDownDelaySeconds = cutDelay(canary.ScaleDownDelaySeconds)
 		}
 	}
+	in.fitExperiments(v)
 	for _, warning := range rollout.Warnings(&ro.Spec) {
 		in.note(v.source, "%s.", warning)
 	}
@@ -97,7 +98,7 @@ func (in *input) fit(v *version) {
 
 // selectPods finds a way to count only this Rollout's pods. The hash label rules out a Deployment's.
 func (in *input) selectPods(s *subject, id string) {
-	s.podSelector = v1alpha1.HashLabel
+	s.podSelector = v1alpha1.HashLabel + ",!" + experimentLabel
 	selector, err := metav1.LabelSelectorAsSelector(s.before.rollout.Spec.Selector)
 	if err != nil || selector.String() == "" {
 		return // Only a Rollout with a workloadRef may lack one, and the controller refuses those.

@@ -95,9 +95,12 @@ func (in *input) check() error {
 	return errors.Join(errs...)
 }
 
-// askController returns the controller's objection to a Rollout among these Services, without waiting for a cluster.
+// askController returns the controller's objection to a Rollout among these Services and templates, without waiting for a cluster.
 func (in *input) askController(v *version) error {
-	snapshot := rollout.Snapshot{Rollout: v.rollout, Services: in.servicesIn(v.rollout.Namespace), Live: true}
+	snapshot := rollout.Snapshot{
+		Rollout: v.rollout, Services: in.servicesIn(v.rollout.Namespace), Templates: in.templatesFor(v.rollout.Namespace),
+		Live: true, PodDepth: rollout.PodStatus, Admission: &rollout.Admission{Template: &v.rollout.Spec.Template},
+	}
 	for _, action := range rollout.Decide(snapshot, time.Now()).Actions {
 		if ro, ok := action.Object.(*v1alpha1.Rollout); ok {
 			if message, invalid := conditionMessage(ro, v1alpha1.InvalidSpec); invalid {

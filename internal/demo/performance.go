@@ -44,7 +44,7 @@ func (p *performance) play(ctx context.Context) error {
 	}
 	for i, next := range acts {
 		used += next.share
-		p.cast = slices.DeleteFunc(slices.Clone(p.tracks), func(t *track) bool { return next.solo != nil && t.subject != next.solo })
+		p.cast = slices.DeleteFunc(slices.Clone(p.tracks), func(t *track) bool { return next.cast != nil && !slices.Contains(next.cast, t.subject) })
 		if len(p.running()) == 0 {
 			continue
 		}
@@ -111,6 +111,8 @@ func (p *performance) look(ctx context.Context, t *track) error {
 		return nil
 	case t.drain != nil && !t.drain.done:
 		return p.advanceDrain(ctx, t)
+	case t.rollback != nil:
+		return nil // Nobody may act.
 	}
 	return p.standIn(ctx, t)
 }

@@ -84,6 +84,14 @@ func TestAFaultyControllerFailsTheDemo(t *testing.T) {
 			}),
 			"uncovered traffic: unknown, since no traffic was seen",
 		},
+		"skips the analysis": {
+			misled("api", func(spec *v1alpha1.RolloutSpec) { spec.Strategy.Canary.Steps = spec.Strategy.Canary.Steps[:1] }),
+			"api: a guarantee was broken: rollback: no analysis failed the bad version",
+		},
+		"runs healthy pods, which the monitor must notice": {
+			misled("api", func(spec *v1alpha1.RolloutSpec) { spec.Template.Annotations = nil }),
+			"api: a guarantee was broken: rollback: no analysis failed the bad version",
+		},
 		"claims to have finished": {
 			func(st stage) stage { return boastingStage{st} },
 			"did not finish: out of time",

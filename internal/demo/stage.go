@@ -56,6 +56,7 @@ type election struct {
 type observation struct {
 	rollout *v1alpha1.Rollout
 	pods    []census.Pod
+	runs    []*v1alpha1.AnalysisRun
 	extremes
 	// fault is a reason to fail the Rollout that only the stage can know.
 	fault error

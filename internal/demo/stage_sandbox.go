@@ -23,6 +23,7 @@ import (
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/census"
 	"github.com/outrigger-cd/outrigger/internal/controller"
+	"github.com/outrigger-cd/outrigger/internal/rollout"
 	"github.com/outrigger-cd/outrigger/internal/sandbox"
 )
 
@@ -111,6 +112,9 @@ func (st *sandboxStage) Prepare(ctx context.Context, in *input) ([]string, error
 	if err != nil {
 		return notes, err
 	}
+	if err := st.createTemplates(ctx, in.templates); err != nil {
+		return notes, err
+	}
 	for _, s := range in.subjects {
 		if err := st.ensureNamespace(ctx, s.key.Namespace); err != nil {
 			return notes, errorAt(s.before.source, "metadata.namespace", err)
@@ -174,7 +178,11 @@ func (st *sandboxStage) Observe(ctx context.Context, s *subject) (observation, e
 	}
 	seen := observation{rollout: &ro, pods: pods, extremes: watchedExtremes(snapshot), fault: st.faults[s]}
 	seen.traffic, _ = st.trafficOf(s, ro.UID)
-	return seen, nil
+	var err error
+	if len(rollout.TemplateRefs(&ro)) > 0 {
+		seen.runs, err = st.runsOf(ctx, &ro)
+	}
+	return seen, err
 }
 
 // whyUnscheduled explains the commonest way for a real manifest to stall here: it asks for nodes that the sandbox lacks.

@@ -28,7 +28,7 @@ var callingOut = []schema.GroupKind{
 	{Group: "apiregistration.k8s.io", Kind: "APIService"},
 }
 
-// createOthers creates everything but the Rollouts, beginning with what the rest may need.
+// createOthers creates everything but the Rollouts and their templates, beginning with what the rest may need.
 func (st *sandboxStage) createOthers(ctx context.Context, in *input) (notes []string, err error) {
 	rank := func(d manifest.Document) int {
 		if kind := kindOf(d); kind == namespaceKind || kind == crdKind {

@@ -45,11 +45,17 @@ func (st *simulatorStage) Prepare(_ context.Context, in *input) (notes []string,
 		options := st.options
 		options.Decide = func(snapshot rollout.Snapshot, now time.Time) rollout.Plan {
 			st.noteTraffic(s)
+			if !in.standIns {
+				st.monitor(s)
+			}
 			return rollout.Decide(snapshot, now)
 		}
 		cluster := sim.New(options)
 		for _, service := range in.servicesIn(s.key.Namespace) {
 			cluster.ApplyService(service)
+		}
+		for ref, spec := range in.templatesFor(s.key.Namespace) {
+			cluster.ApplyTemplate(ref, spec)
 		}
 		st.clusters[s], st.traffic[s] = cluster, &traffic{}
 	}
@@ -59,7 +65,7 @@ func (st *simulatorStage) Prepare(_ context.Context, in *input) (notes []string,
 		case registry.Kind(kind.Kind) != nil:
 			notes = append(notes, noteOn(d, "not read, because the simulator makes its own route for each router."))
 		default:
-			notes = append(notes, noteOn(d, "left out, because the simulator has only Rollouts and Services."))
+			notes = append(notes, noteOn(d, "left out, because the simulator has only Rollouts, Services and analysis templates."))
 		}
 	}
 	return notes, nil
@@ -81,7 +87,7 @@ func (st *simulatorStage) Promote(_ context.Context, s *subject, seen *v1alpha1.
 
 func (st *simulatorStage) Observe(_ context.Context, s *subject) (observation, error) {
 	cluster := st.clusters[s]
-	seen := observation{rollout: cluster.Rollout(), extremes: st.extremes(s), fault: st.faults[s]}
+	seen := observation{rollout: cluster.Rollout(), runs: cluster.Runs(), extremes: st.extremes(s), fault: st.faults[s]}
 	pods := cluster.Pods()
 	st.nodes.schedule(pods)
 	for _, pod := range pods {
@@ -119,6 +125,23 @@ func (st *simulatorStage) noteTraffic(s *subject) {
 	st.traffic[s].note(cluster.Shares(), ready)
 }
 
+// monitor tells the simulator's providers what the sandbox's monitor would say of the newest pods.
+func (st *simulatorStage) monitor(s *subject) {
+	cluster := st.clusters[s]
+	ro := cluster.Rollout()
+	var ready []map[string]string
+	for _, pod := range cluster.Pods() {
+		if pod.Ready && pod.Hash == ro.Status.CurrentPodHash {
+			ready = append(ready, ro.Spec.Template.Annotations)
+		}
+	}
+	answer := sim.Answer{Reply: sim.Erring}
+	if rate, known := successRate(ready); known {
+		answer = sim.Answer{Result: rate}
+	}
+	cluster.SetAnswer(ro.Spec.Template.Spec.Containers[0].Image, answer)
+}
+
 func (st *simulatorStage) TrafficSource(*subject) string {
 	return "the simulator's routes, Services and pods"
 }
@@ -126,7 +149,7 @@ func (st *simulatorStage) TrafficSource(*subject) string {
 func (st *simulatorStage) Wait(ctx context.Context, d time.Duration) error {
 	st.now = st.now.Add(d)
 	for s, cluster := range st.clusters {
-		if st.faults[s] == nil {
+		if st.faults[s] == nil && cluster.Rollout() != nil {
 			st.faults[s] = cluster.Run(d)
 		}
 	}

@@ -29,6 +29,8 @@ type track struct {
 	drain *drain
 	// failover is nil unless the active replica is to be killed during the release.
 	failover *failover
+	// rollback is nil unless analysis is to undo the release.
+	rollback *rollback
 
 	arrived bool
 	failure error
@@ -37,20 +39,29 @@ type track struct {
 func (t *track) update(seen observation) {
 	t.seen, t.arrived = seen, false
 	ro := seen.rollout
+	if t.rollback != nil {
+		t.rollback.note(seen.pods, t.oldHash)
+	}
 	switch {
 	case seen.fault != nil:
 		t.failure = seen.fault
 	case !t.current():
+	case t.rollback != nil && ro.Status.Abort:
+		t.arrived = t.settledOn(t.oldHash)
 	case objection(ro) != nil:
 		t.failure = errorAt(t.applied.source, "", objection(ro))
 	case ro.Status.Phase != v1alpha1.RolloutPhaseHealthy:
 	case ro.Status.StableRS == t.oldHash:
 		t.failure = errorAt(t.applied.source, "spec.template", errors.New("is the same as the first version's once defaults are filled in, so nothing was released"))
 	default:
-		// The status alone is not believed.
-		t.arrived = len(seen.pods) == rollout.BudgetOf(&ro.Spec).Replicas &&
-			!slices.ContainsFunc(seen.pods, func(pod census.Pod) bool { return pod.State != census.Ready || pod.Hash != ro.Status.StableRS })
+		t.arrived = t.settledOn(ro.Status.StableRS)
 	}
+}
+
+// settledOn asks the pods, since the status alone is not believed.
+func (t *track) settledOn(hash string) bool {
+	return len(t.seen.pods) == rollout.BudgetOf(&t.seen.rollout.Spec).Replicas &&
+		!slices.ContainsFunc(t.seen.pods, func(pod census.Pod) bool { return pod.State != census.Ready || pod.Hash != hash })
 }
 
 // current reports whether the status is about the spec as it now is.
@@ -118,6 +129,10 @@ func (t *track) activity() string {
 	switch trouble := t.trouble(); {
 	case !t.current():
 		return "waiting for the controller"
+	case t.rollback != nil && status.Abort && t.arrived:
+		return "rolled back"
+	case t.rollback != nil && status.Abort:
+		return "aborted, and going back to " + oldVersion
 	case trouble != "":
 		return trouble
 	case t.drain != nil && t.drain.begun && !t.drain.done:
@@ -138,6 +153,9 @@ func (t *track) outcome() outcome {
 		o.findings, o.missed = t.limits.judge(*t.measured), t.measured.missed
 		if t.failover != nil {
 			o.findings = append(o.findings, t.failover.judge(t.seen.pods, t.arrived))
+		}
+		if t.rollback != nil {
+			o.findings, o.aborted = append(o.findings, t.rollback.judge(t)), t.seen.rollout.Status.Abort
 		}
 	}
 	return o

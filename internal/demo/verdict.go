@@ -73,6 +73,8 @@ type outcome struct {
 	// findings are empty if the release never began.
 	findings []finding
 	missed   bool
+	// aborted means that the release was meant to be undone, and the controller set out to.
+	aborted bool
 	// drain tells of the node drain that it went through, if any.
 	drain string
 }
@@ -113,6 +115,8 @@ func (v verdict) print(out io.Writer) {
 		ending := "the release finished"
 		if o.failure != nil {
 			ending = "the release did not finish"
+		} else if o.aborted {
+			ending = "the release was rolled back"
 		}
 		if o.drain != "" {
 			ending += "; " + printable(o.drain)
@@ -129,7 +133,7 @@ func (v verdict) print(out io.Writer) {
 		}
 	}
 	if v.err() == nil {
-		fmt.Fprintln(out, look.good.Render("PASS: every release finished within its limits."))
+		fmt.Fprintln(out, look.good.Render("PASS: every release ended within its limits."))
 	} else {
 		fmt.Fprintln(out, look.bad.Render("FAIL"))
 	}

@@ -96,6 +96,12 @@ func (v view) box(p panel) []string {
 	if len(p.sides) > 0 {
 		rows = append(append(rows, "", v.look.quiet.Render("TRAFFIC")), v.sideRows(p, barWidth)...)
 	}
+	if len(p.measurements) > 0 {
+		rows = append(rows, "", v.look.quiet.Render("ANALYSIS"))
+	}
+	for _, m := range p.measurements {
+		rows = append(rows, v.mark(m.passed)+" "+m.text)
+	}
 	if len(p.findings) > 0 {
 		rows = append(rows, "")
 	}
@@ -178,6 +184,9 @@ func (v view) brief(p panel) []string {
 	}
 	for _, row := range append(v.podTotals(p), v.sideRows(p, 0)...) {
 		rows = append(rows, "  "+row)
+	}
+	if n := len(p.measurements); n > 0 {
+		rows = append(rows, "  "+v.mark(p.measurements[n-1].passed)+" "+p.measurements[n-1].text)
 	}
 	for _, f := range p.findings {
 		rows = append(rows, fmt.Sprintf("  %s %s %s, %s", v.mark(f.held), f.what, f.observed, v.look.quiet.Render(f.limit)))

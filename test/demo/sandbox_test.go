@@ -61,7 +61,8 @@ func TestInstalledBinaryOnTheSandbox(t *testing.T) {
 			`(?s)kills it with SIGKILL.*controller: replica-. took the Lease.*step 5/6`,
 			`held +fail-over: (replica-a .* after replica-b|replica-b .* after replica-a) was killed, and the release went on`,
 			"judged from the watched Ingress, Services and pods", "2 of the 2 canary pods",
-			`(?s)\(v2\): allowed.*\(v2\): refused.*\(v2\): allowed.*is drained`, "v2: 10% on 1 ready", `held +uncovered traffic: 0% `, "PASS")
+			`(?s)\(v2\): allowed.*\(v2\): refused.*\(v2\): allowed.*is drained`, "v2: 10% on 1 ready", `held +uncovered traffic: 0% `,
+			`(?s)api: success-rate #3: 0.6, Failed.*api: rolled back`, "held +rollback: analysis failed after 3 measurements, when 1 of the 4 pods", "PASS")
 	})
 
 	t.Run("killed in mid-act", func(t *testing.T) {
@@ -82,8 +83,8 @@ func TestInstalledBinaryOnTheSandbox(t *testing.T) {
 		}
 	})
 
-	t.Run("blue-green, beside a router with no CRD", func(t *testing.T) {
-		cmd := demo(t, "-f", "examples/blue-green.yaml", "-f", "examples/gateway-api-canary.yaml")
+	t.Run("blue-green and analysis, beside a router with no CRD", func(t *testing.T) {
+		cmd := demo(t, "-f", "examples/blue-green.yaml", "-f", "examples/gateway-api-canary.yaml", "-f", "test/demo/testdata/analysis.yaml")
 		cmd.Dir = "../.."
 		output, err := cmd.CombinedOutput()
 		if cmd.ProcessState.ExitCode() != 1 {
@@ -91,6 +92,7 @@ func TestInstalledBinaryOnTheSandbox(t *testing.T) {
 		}
 		expect(t, string(output), "checkout: traffic v1: 100% on 4 ready; v2: 0% on 1 ready",
 			"checkout: the release finished\n.*\n +held +uncovered traffic: 0% ",
+			"AnalysisTemplate errors: no provider is called", "analysed: the release finished\n +held +peak pod count: 3 ",
 			"Rollout search: .*the sandbox has no CRD for HTTPRoute .*--simulate")
 	})
 

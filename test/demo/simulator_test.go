@@ -25,6 +25,7 @@ func TestSimulator(t *testing.T) {
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("EXAMPLES", examples)
+			env.Setenv("TESTDATA", filepath.Join(examples, "../test/demo/testdata"))
 			return nil
 		},
 	})
