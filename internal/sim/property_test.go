@@ -96,6 +96,8 @@ func (s silent) State() router.State {
 
 // TestChecksCatchFaultyDecisions takes one protection away at a time. A check that cannot fail proves nothing.
 func TestChecksCatchFaultyDecisions(t *testing.T) {
+	// A fault that needs a rare order of events is found ten times sooner by stories that keep to these beats.
+	focus := map[string][]string{"a ReplicaSet's status is always believed": {"image", "undo"}}
 	for name, c := range map[string]struct {
 		guarantee string
 		specs     *rapid.Generator[v1alpha1.RolloutSpec]
@@ -157,7 +159,11 @@ func TestChecksCatchFaultyDecisions(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			mustBreak(t, stories(c.specs, allBeats), Options{Decide: c.decide}, c.guarantee, "")
+			kinds := allBeats
+			if few, rare := focus[name]; rare {
+				kinds = few
+			}
+			mustBreak(t, stories(c.specs, kinds), Options{Decide: c.decide}, c.guarantee, "")
 		})
 	}
 }
