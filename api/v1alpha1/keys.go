@@ -41,6 +41,13 @@ const (
 // set. Such a run is not evidence. Without it, spec.terminate is a person's command.
 const CancelledAnnotation = KeyPrefix + "cancelled"
 
+// StartAnnotation is on an Experiment that is to get traffic. It is StartAwaitsTraffic until the routes
+// are in place, and then the time, in RFC 3339, from which the duration and the analyses may start.
+const (
+	StartAnnotation    = KeyPrefix + "start"
+	StartAwaitsTraffic = "awaiting-traffic"
+)
+
 // Conditions of Outrigger's own. Each is present, and True, only while it has something to say.
 const (
 	// RolloutHeld says why a guarantee keeps the release from going on.

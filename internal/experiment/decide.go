@@ -48,7 +48,7 @@ func decide(v view) rollout.Plan {
 	}
 	sets := v.observeSets()
 	availableAt := v.ex.Status.AvailableAt
-	if availableAt == nil && v.active() && unready(sets) == nil {
+	if availableAt == nil && v.active() && unready(sets) == nil && v.awaitedTraffic().message == "" {
 		availableAt = new(v.stamp())
 	} else if availableAt != nil && v.active() {
 		availableAt = new(metav1.NewTime(availableAt.Add(v.outage(sets))))

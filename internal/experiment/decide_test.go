@@ -22,6 +22,28 @@ const (
 	failing    = `{phase: Running, metricResults: [{name: rate, phase: Failed, successful: 1, failed: 1}]}`
 )
 
+func TestItStartsWithItsTraffic(t *testing.T) {
+	w := newWorld(t, optional)
+	w.Experiment.Annotations = map[string]string{v1alpha1.StartAnnotation: v1alpha1.StartAwaitsTraffic}
+	w.settle()
+	w.pods(2)
+	w.wait(time.Hour)
+	w.requirePhase("Pending", "to route traffic")
+
+	start := w.now.Add(5 * time.Second)
+	w.Experiment.Annotations[v1alpha1.StartAnnotation] = start.Format(time.RFC3339)
+	w.settle()
+	w.requirePhase("Pending", "the proxies")
+	w.requireObjects("rs/ex-a=2 svc/ex-a")
+	if !w.plan.WakeAt.Equal(start) {
+		t.Errorf("it wakes at %s, want %s", w.plan.WakeAt, start)
+	}
+
+	w.wait(5 * time.Second)
+	w.requirePhase("Running", "until 2030-01-01T01:01:05Z")
+	w.requireObjects("rs/ex-a=2 svc/ex-a run/ex-errors")
+}
+
 func TestVerdicts(t *testing.T) {
 	for name, test := range map[string]struct {
 		spec    string

@@ -39,11 +39,28 @@ func (v view) judge(sets []*set, checks []*check, availableAt *metav1.Time) resu
 	if s := unready(sets); s != nil {
 		return result{phase: going, message: sentence(fmt.Sprintf("Waiting for template %q", s.spec.Name), s.status.Message)}
 	}
+	if availableAt == nil {
+		return v.awaitedTraffic()
+	}
 	if wait := v.awaited(checks, availableAt.Time); wait.message != "" {
 		wait.phase = going
 		return wait
 	}
 	return result{phase: v1alpha1.AnalysisPhaseSuccessful}
+}
+
+// awaitedTraffic is what keeps an Experiment that has all of its pods from starting. Time and measurements
+// without the traffic that a step asks for say nothing about the pods (G6).
+func (v view) awaitedTraffic() result {
+	text, weighted := v.ex.Annotations[v1alpha1.StartAnnotation]
+	switch start, err := time.Parse(time.RFC3339, text); {
+	case !weighted || !v.RolloutExists:
+	case err != nil:
+		return result{phase: v1alpha1.AnalysisPhasePending, message: "Waiting for its Rollout to route traffic to it"}
+	case v.now.Before(start):
+		return result{phase: v1alpha1.AnalysisPhasePending, message: "Waiting for the proxies to learn of its routes", wakeAt: start}
+	}
+	return result{}
 }
 
 // severity orders the verdicts that are not a pass.

@@ -34,14 +34,22 @@ func (v *view) isNameFor(name, suffix, separator string) bool {
 }
 
 // freeName never gives the name of an earlier attempt that still exists, whose verdict would be taken for the new one's.
+// It counts on from the highest, since of other owners' objects a Snapshot has only the one that was tried last.
 func freeName[T metav1.Object](existing []T, base, separator string) string {
-	name := base
-	for n := 1; ; n++ {
-		if _, taken := byName(existing, name); !taken {
-			return name
+	next := 0
+	for _, object := range existing {
+		if object.GetName() == base {
+			next = max(next, 1)
+		} else if number, ok := strings.CutPrefix(object.GetName(), base+separator); ok {
+			if n, err := strconv.Atoi(number); err == nil {
+				next = max(next, n+1)
+			}
 		}
-		name = base + separator + strconv.Itoa(n)
 	}
+	if next == 0 {
+		return base
+	}
+	return base + separator + strconv.Itoa(next)
 }
 
 func byName[T metav1.Object](objects []T, name string) (object T, found bool) {
@@ -122,8 +130,12 @@ func (c *course) createExperiment(v *view) []Action {
 	if err != nil {
 		return nil
 	}
+	meta := v.childMeta(name, v.ro.Labels, nil)
+	if v.takesExperiments() && slices.ContainsFunc(c.experimentStep(v).Templates, func(t v1alpha1.RolloutExperimentTemplate) bool { return ptr.Deref(t.Weight, 0) > 0 }) {
+		meta.Annotations[v1alpha1.StartAnnotation] = v1alpha1.StartAwaitsTraffic
+	}
 	return []Action{{
-		Verb: Create, Object: &v1alpha1.Experiment{ObjectMeta: v.childMeta(name, v.ro.Labels, nil), Spec: spec},
+		Verb: Create, Object: &v1alpha1.Experiment{ObjectMeta: meta, Spec: spec},
 		Why:    fmt.Sprintf("step %d is an experiment", c.step+1),
 		Events: []Event{{Reason: "ExperimentCreated", Message: fmt.Sprintf("Created Experiment '%s'", name)}},
 	}}

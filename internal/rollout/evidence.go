@@ -209,15 +209,17 @@ func (c *course) verdict(v *view, at slot) string {
 	}
 }
 
-// distrustPass has a step measured again if its run passed by itself while the traffic was withdrawn.
-// A run that is still going is left to fail.
+// distrustPass has a step measured again if its run or experiment passed by itself while the traffic was
+// withdrawn, even if a pause holds the release meanwhile. One that is still going is left to fail.
 func (c *course) distrustPass(v *view) {
 	record := &c.status.Canary.CurrentStepAnalysisRunStatus
-	if *record == nil || (*record).Status != v1alpha1.AnalysisPhaseSuccessful {
-		return
+	if *record != nil && (*record).Status == v1alpha1.AnalysisPhaseSuccessful && aim(v, *c).withdrawn {
+		if run, exists := byName(v.runs, (*record).Name); !exists || !run.Spec.Terminate {
+			*record = nil
+		}
 	}
-	if run, exists := byName(v.runs, (*record).Name); !exists || !run.Spec.Terminate {
-		*record = nil
+	if c.experimentPhase() == v1alpha1.AnalysisPhaseSuccessful && !c.experiment.Spec.Terminate && aim(v, *c).withdrawn {
+		c.forgetExperiment()
 	}
 }
 

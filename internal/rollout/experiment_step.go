@@ -56,10 +56,22 @@ func (c *course) experimentVerdict(v *view) string {
 		}
 		*name = freeName(v.allExperiments, v.nameFor(c.stepSuffix()), experimentSeparator)
 	}
+	// No deadline ends the two waits that are spelt out.
 	if c.experimentPhase() != v1alpha1.AnalysisPhaseSuccessful {
+		if c.experiment != nil {
+			for _, condition := range c.experiment.Status.Conditions {
+				if condition.Type == v1alpha1.InvalidExperimentSpec {
+					return c.holdAtGate("a change to the spec: " + condition.Message)
+				}
+			}
+		}
 		return fmt.Sprintf("Experiment %s to finish", *name)
 	}
-	return experimentTrafficLacks(v, c)
+	lack := experimentTrafficLacks(v, c)
+	if lack != "" && c.stable.serving() < v.Replicas {
+		return c.holdAtGate(lack)
+	}
+	return lack
 }
 
 // experimentSpec is what the current step's experiment would run.

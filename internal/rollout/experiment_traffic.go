@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -21,7 +22,7 @@ import (
 func experimentGoals(v *view, c course) (goals []router.Destination) {
 	e := c.experiment
 	if e == nil || c.experimentStep(v) == nil || c.status.Abort || !v.takesExperiments() ||
-		e.Status.Phase != v1alpha1.AnalysisPhaseRunning || e.Spec.Terminate || analysis.Cancelled(e) || e.DeletionTimestamp != nil {
+		!wantsTraffic(e) || e.Spec.Terminate || analysis.Cancelled(e) || e.DeletionTimestamp != nil {
 		return nil
 	}
 	for _, template := range c.experimentStep(v).Templates {
@@ -39,6 +40,43 @@ func experimentGoals(v *view, c course) (goals []router.Destination) {
 		}
 	}
 	return goals
+}
+
+// wantsTraffic reports whether an Experiment is running, or lacks only its traffic to start.
+func wantsTraffic(e *v1alpha1.Experiment) bool {
+	start, held := e.Annotations[v1alpha1.StartAnnotation]
+	if held && e.Status.Phase == v1alpha1.AnalysisPhasePending {
+		return start != v1alpha1.StartAwaitsTraffic || hasAllPods(e)
+	}
+	return e.Status.Phase == v1alpha1.AnalysisPhaseRunning
+}
+
+func hasAllPods(e *v1alpha1.Experiment) bool {
+	return !slices.ContainsFunc(e.Spec.Templates, func(t v1alpha1.TemplateSpec) bool {
+		_, status := setOf(e, t.Name)
+		return status == nil || status.Status != v1alpha1.TemplateStatusRunning
+	})
+}
+
+// start tells the current step's experiment when it may begin, once it has all the weight that it can get.
+// The proxies are given as long to learn of a route as to forget one.
+func (d detours) start(v *view, c course, s shifting) []Action {
+	e := c.experiment
+	if e == nil || e.Annotations[v1alpha1.StartAnnotation] != v1alpha1.StartAwaitsTraffic || !hasAllPods(e) {
+		return nil
+	}
+	at := v.now.UTC()
+	if len(d.goals) > 0 {
+		if !d.open || len(d.expose) > 0 || len(s.actions) > 0 || v.unconfirmed() != "" {
+			return nil
+		}
+		at = v.drainEnd()
+	} else if slices.ContainsFunc(e.Status.TemplateStatuses, func(t v1alpha1.TemplateStatus) bool { return v.servingIn(e, &t) < int(t.AvailableReplicas) }) {
+		return nil // It has lost pods that its status still counts.
+	}
+	after := *e
+	after.Annotations = with(e.Annotations, v1alpha1.StartAnnotation, at.Format(time.RFC3339Nano))
+	return []Action{{Verb: Update, Before: e, Object: &after, Why: "its routes are in place"}}
 }
 
 func (t traffic) takesExperiments() bool {

@@ -140,11 +140,59 @@ func TestExperimentTrafficFollowsItsPods(t *testing.T) {
 	m.report("Successful", 2)
 	m.wait(time.Minute)
 	m.require("60/20 x=20, 1 subsets, exposed, step 1")
+	if got := m.Rollout.Status.Message; !strings.Contains(got, "stable to take back") {
+		t.Errorf("the status says %q", got)
+	}
 	m.stableHas(10)
 	m.wait(3 * time.Second)
 	m.require("80/20 none, 1 subsets, exposed, step 2")
 	m.wait(2 * time.Second)
 	m.require("80/20 none, 0 subsets, unexposed, step 2")
+}
+
+func TestAWeightedExperimentStartsWithItsTraffic(t *testing.T) {
+	for service, test := range map[string]struct {
+		after, delay time.Duration
+		want         string
+	}{
+		"x": {5 * time.Second, 5 * time.Second, "50/20 x=30, 1 subsets, exposed, step 1"},
+		// Without a Service there is no traffic to wait for.
+		"": {0, 0, "80/20 none, 0 subsets, unexposed, step 1"},
+	} {
+		m := newMesh(t, 30)
+		e, want := m.Experiments[0], m.now.Add(test.after+test.delay).Format(time.RFC3339)
+		if got := e.Annotations[v1alpha1.StartAnnotation]; got != v1alpha1.StartAwaitsTraffic {
+			t.Fatalf("it is created with the start %q", got)
+		}
+		e.Status = v1alpha1.ExperimentStatus{Phase: "Pending", TemplateStatuses: []v1alpha1.TemplateStatus{
+			{Name: "x", Status: "Running", ServiceName: service, PodTemplateHash: "hash", AvailableReplicas: 2}}}
+		m.wait(time.Minute)
+		m.require(test.want)
+		if got := e.Annotations[v1alpha1.StartAnnotation]; got != want {
+			t.Errorf("with the Service %q it may start at %s, want %s", service, got, want)
+		}
+	}
+}
+
+func TestAnInvalidExperimentIsExplained(t *testing.T) {
+	m := newMesh(t, 30)
+	m.Experiments[0].Status.Conditions = []v1alpha1.ExperimentCondition{{Type: v1alpha1.InvalidExperimentSpec, Message: "a name is repeated"}}
+	m.wait(0)
+	if got := m.Rollout.Status.Message; !strings.Contains(got, "a name is repeated") {
+		t.Errorf("the status says %q", got)
+	}
+}
+
+func TestNamesOfOtherOwnersAreTriedOnce(t *testing.T) {
+	// A Snapshot shows one at a time.
+	name := "app-2"
+	for _, want := range []string{"app-2.1", "app-2.2", "app-2.3"} {
+		holder := &v1alpha1.AnalysisRun{}
+		holder.Name = name
+		if name = freeName([]*v1alpha1.AnalysisRun{holder}, "app-2", runSeparator); name != want {
+			t.Fatalf("after %s comes %s, want %s", holder.Name, name, want)
+		}
+	}
 }
 
 func TestExperimentTrafficEnds(t *testing.T) {

@@ -87,7 +87,7 @@ func move(v *view, c course, t target) moves {
 	// Experiments, which store the exposures. What is only housekeeping follows, so that its failure holds
 	// up no traffic, and evictions come last, since a refusal ends the plan.
 	m.actions = slices.Concat(numberRollout(v), switchServices(v, t), replicaSets, d.expose, s.actions,
-		d.release, budgets, trimHistory(v, c), relabels[:min(len(relabels), maxPodWrites)], c.errands(v), re.actions)
+		d.release, d.start(v, c, s), budgets, trimHistory(v, c), relabels[:min(len(relabels), maxPodWrites)], c.errands(v), re.actions)
 	return m
 }
 

@@ -35,6 +35,7 @@ func (c *course) walkSteps(v *view) {
 			c.endPause(v1alpha1.PauseReasonCanaryPauseStep)
 		}
 		c.awaitsBackground = c.backgroundLacks(v) != "" && c.step == len(v.steps)
+		c.distrustPass(v)
 		if !c.pass(v, stepGates) {
 			return
 		}
@@ -88,7 +89,6 @@ func evidence(v *view, c *course) string {
 	// Measurements of a canary that gets no traffic say nothing about it.
 	t := aim(v, *c)
 	if c.stalled = t.withdrawn; c.stalled {
-		c.distrustPass(v)
 		return "the canary's pods to return, or a promote"
 	}
 	if lack := t.trafficLacks(v); lack != "" {
