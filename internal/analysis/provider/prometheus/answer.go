@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -85,6 +86,19 @@ func (a *answer) result() (any, error) {
 		}
 	}
 	return numbers, nil
+}
+
+// annotation matches what PromQL itself says about a query. Any other warning comes from storage.
+var annotation = regexp.MustCompile(`^PromQL (info|warning)\b|^\d+ more (\w+ )?annotations omitted$`)
+
+// missing returns the first warning that part of the data was not read, or "".
+func (a *answer) missing() string {
+	for _, warning := range a.Warnings {
+		if warning != "" && !annotation.MatchString(warning) {
+			return warning
+		}
+	}
+	return ""
 }
 
 func (a *answer) remarks() []string {

@@ -69,6 +69,10 @@ func (p *Provider) Measure(ctx context.Context, r *provider.Request) (provider.R
 		return provider.Reading{}, err
 	}
 	result, err := answer.result()
+	// The store that did not answer may be the one that holds the canary's errors.
+	if warning := answer.missing(); err == nil && warning != "" && address.Query().Get("partial_response") != "true" {
+		return provider.Reading{}, fmt.Errorf("the result may be partial (add ?partial_response=true to the address to judge it anyway): %s", warning)
+	}
 	remarks := answer.remarks()
 	if remark != "" {
 		remarks = append(remarks, remark)

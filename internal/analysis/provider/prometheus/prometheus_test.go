@@ -74,7 +74,8 @@ func TestResult(t *testing.T) {
 		"no sample":  {data("vector", `[{"metric": {}}]`), "", errored, "", "a sample is not"},
 		"null value": {data("scalar", `[1, null]`), "", errored, "", "a sample is not"},
 		"error":      {providertest.JSON(`{"status": "error", "errorType": "timeout", "error": "slow"}`), "", errored, "", "timeout: slow"},
-		"warning":    {data("scalar", `[1, "1"]}, "warnings": ["a store is down"], "x": {`), "", successful, "1", "a store is down"},
+		"warning":    {data("scalar", `[1, "1"]}, "warnings": ["a store is down"], "x": {`), "", errored, "", "a store is down"},
+		"annotation": {data("scalar", `[1, "1"]}, "warnings": ["PromQL info: a gauge?", "PromQL warning: odd", "2 more warning annotations omitted"], "x": {`), "", successful, "1", "a gauge?"},
 		"partial":    {data("scalar", `[1, "1"]}, "isPartial": true, "x": {`), "", errored, "", "partial"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -87,6 +88,12 @@ func TestResult(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAnAddressCanAcceptPartialResults(t *testing.T) {
+	address := providertest.Serve(t, data("scalar", `[1, "1"]}, "warnings": ["a store is down"], "x": {`))
+	outcome := setup(v1alpha1.PrometheusMetric{Address: address + "?partial_response=true"}).Take(t)
+	providertest.Expect(t, outcome, successful, "a store is down")
 }
 
 func TestRangeQueryThroughAProxyThatOnlyAllowsGET(t *testing.T) {
