@@ -66,7 +66,7 @@ const (
 func gapIn(metric *v1alpha1.Metric, result any) string {
 	v := reflect.ValueOf(result)
 	switch {
-	case metric.SuccessCondition == "" && metric.FailureCondition == "" && (v.Kind() == reflect.String || v.Kind() == reflect.Map):
+	case metric.SuccessCondition == "" && metric.FailureCondition == "" && (v.Kind() == reflect.String || v.Kind() == reflect.Map) && v.Len() > 0:
 		return "" // A web check without conditions asks only for the status code.
 	case isEmpty(v):
 		return gapNoData

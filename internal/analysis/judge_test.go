@@ -20,7 +20,9 @@ func TestJudge(t *testing.T) {
 		message          string
 	}{
 		{"", "", 1.0, successful, "no condition"},
-		{"", "", "", successful, "no condition"},
+		{"", "", "up", successful, "no condition"},
+		{"", "", "", inconclusive, "len(result) == 0 || ..."},
+		{"", "", map[string]any{}, inconclusive, "len(result) == 0 || ..."},
 		{"result < 1", "", 0.0, successful, "successCondition is true"},
 		{"result < 1", "", 1.0, failed, "successCondition is false"},
 		{"", "result > 1", 1.0, successful, "failureCondition is false"},

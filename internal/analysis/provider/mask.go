@@ -32,6 +32,11 @@ func (m *Mask) Add(secrets ...string) {
 		for _, form := range append(encodings(secret), encodings(strings.TrimSpace(secret))...) {
 			m.forms[form] = struct{}{}
 		}
+		// A webhook's URL is a credential, and errors repeat it in parts.
+		if address, err := ParseURL(strings.TrimSpace(secret)); err == nil {
+			password, _ := address.User.Password()
+			m.Add(password, strings.TrimRight(address.Path, "/"), strings.TrimRight(address.EscapedPath(), "/"), address.RawQuery)
+		}
 	}
 }
 

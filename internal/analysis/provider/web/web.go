@@ -43,9 +43,6 @@ func (p *Provider) Measure(ctx context.Context, r *provider.Request) (provider.R
 	if err == nil {
 		reading, err = read(r, reply, path)
 	}
-	if r.Metric.SuccessCondition+r.Metric.FailureCondition == "" && hollow(reading.Result) {
-		reading.Result = nil
-	}
 	if spec.Authentication.Sigv4 != (v1alpha1.Sigv4Config{}) {
 		reading.Message = "a web metric does not use authentication.sigv4"
 		if err != nil {
@@ -93,12 +90,15 @@ func parsePath(text string) (*jsonpath.JSONPath, error) {
 }
 
 func read(r *provider.Request, reply *provider.Reply, path *jsonpath.JSONPath) (provider.Reading, error) {
-	if len(bytes.TrimSpace(reply.Body)) == 0 {
-		return provider.Reading{}, nil
+	body := bytes.TrimSpace(reply.Body)
+	if len(body) == 0 {
+		return provider.Reading{Result: ""}, nil
 	}
-	// A body that should have been JSON is a broken reply or a proxy's page, not a result.
+	// A body that should have been JSON is a broken reply or a proxy's page, not a result. But many servers
+	// declare every reply as JSON, a plain OK too.
 	declared := strings.Contains(strings.ToLower(reply.Header.Get("Content-Type")), "json")
-	if path == nil && !declared && !json.Valid(reply.Body) {
+	broken := declared && (r.Metric.SuccessCondition == "" || bytes.ContainsAny(body[:1], `{["<`))
+	if path == nil && !broken && !json.Valid(reply.Body) {
 		return provider.Reading{Result: string(reply.Body), Value: string(reply.Body)}, nil
 	}
 	var document any
@@ -116,10 +116,4 @@ func read(r *provider.Request, reply *provider.Reply, path *jsonpath.JSONPath) (
 		return provider.Reading{Result: first.Interface()}, nil
 	}
 	return provider.Reading{}, nil
-}
-
-// hollow reports whether a result says no more than an empty body does.
-func hollow(result any) bool {
-	fields, isObject := result.(map[string]any)
-	return result == "" || isObject && len(fields) == 0
 }

@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -11,7 +12,10 @@ import (
 	"sync/atomic"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/analysis/measure"
 	"github.com/outrigger-cd/outrigger/internal/analysis/provider/providertest"
 )
 
@@ -50,8 +54,10 @@ func TestResult(t *testing.T) {
 		"text":                {"I am OK", "", `result contains "OK"`, successful, "I am OK", ""},
 		"text is judged":      {"down", "", `result == "up"`, v1alpha1.AnalysisPhaseFailed, "down", ""},
 		"null field":          {`{"n": null}`, "{$.n}", "", inconclusive, "null", "no data"},
-		"empty field":         {`{"n": ""}`, "{$.n}", "", inconclusive, "null", "no data"},
-		"no body, guarded":    {"", "", "isNil(result)", successful, "null", "no data"},
+		"empty field":         {`{"n": ""}`, "{$.n}", "", inconclusive, `""`, "len(result) == 0"},
+		"no body":             {"", "", "", inconclusive, `""`, "len(result) == 0"},
+		"no body, guarded":    {"", "", `result == ""`, successful, `""`, "no data"},
+		"no fields, guarded":  {"{}", "", "len(result) == 0", successful, "{}", "no data"},
 		"missing field":       {`{"a": 1}`, "{$.b}", "", errored, "", "no data at web.jsonPath"},
 		"filter finds none":   {`{"a": [{"n": "x"}]}`, `{$.a[?(@.n=="y")]}`, "", errored, "", "nothing matches"},
 		"login page":          {"<html>Sign in</html>", "{$.ok}", "", errored, "", "Sign in"},
@@ -65,6 +71,29 @@ func TestResult(t *testing.T) {
 				t.Errorf("value is %q, want %q", outcome.Measurement.Value, c.value)
 			}
 		})
+	}
+}
+
+func TestTextThatIsDeclaredAsJSON(t *testing.T) {
+	for body, phase := range map[string]v1alpha1.AnalysisPhase{"OK": successful, `{"state": "OK`: errored, "<p>OK</p>": errored} {
+		address := providertest.Serve(t, providertest.JSON(body))
+		providertest.Expect(t, setup(v1alpha1.WebMetric{URL: address}, `result contains "OK"`).Take(t), phase)
+	}
+}
+
+func TestASecretURLStaysOutOfAnError(t *testing.T) {
+	address := providertest.Serve(t, func(w http.ResponseWriter, r *http.Request) {
+		http.Error(w, "no hook at "+r.URL.Path+" for "+r.URL.RawQuery, http.StatusNotFound)
+	})
+	s := setup(v1alpha1.WebMetric{URL: "{{args.hook}}"}, "")
+	run, task := s.Run()
+	run.Spec.Args = []v1alpha1.Argument{{Name: "hook", ValueFrom: &v1alpha1.ValueFrom{SecretKeyRef: &v1alpha1.SecretKeyRef{Name: "s", Key: "url"}}}}
+	outcome := measure.New(measure.Options{Secrets: func(context.Context, string, string) (*corev1.Secret, error) {
+		return &corev1.Secret{Data: map[string][]byte{"url": []byte(address + "/hooks/ZZ1?sig=ZZ2\n")}}, nil
+	}}).Take(t.Context(), run, task)
+	providertest.Expect(t, outcome, errored, "404")
+	if message := outcome.Measurement.Message; strings.Contains(message, "ZZ") {
+		t.Errorf("a part of the URL shows in %q", message)
 	}
 }
 
