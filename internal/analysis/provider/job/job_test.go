@@ -139,3 +139,13 @@ func TestExpired(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestAMetricWithATagInItsNameKeepsItsJobs(t *testing.T) {
+	run := runOf("{{args.suite}}")
+	run.Spec.Args = []v1alpha1.Argument{{Name: "suite", Value: new("smoke")}}
+	run.Status.MetricResults = []v1alpha1.MetricResult{{Name: "smoke", Measurements: make([]v1alpha1.Measurement, 2)}}
+	first := manifest(run, &run.Spec.Metrics[0], 1, site{})
+	if old := expired([]batchv1.Job{*first}, run, "{{args.suite}}", 2); len(old) > 0 {
+		t.Errorf("%s is deleted while its measurement is listed", old[0].Name)
+	}
+}

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/analysis"
 )
 
 // The keys that tie a Job to its run. Its pods have the label too.
@@ -83,12 +84,7 @@ func belongs(job *batchv1.Job, run *v1alpha1.AnalysisRun, metric string) bool {
 // expired returns the metric's Jobs whose measurements the run's status no longer lists. The last that it
 // lists has the number sequence.
 func expired(jobs []batchv1.Job, run *v1alpha1.AnalysisRun, metric string, sequence int) []*batchv1.Job {
-	listed := 0
-	for _, result := range run.Status.MetricResults {
-		if result.Name == metric {
-			listed = len(result.Measurements)
-		}
-	}
+	listed := len(analysis.ResultOf(run, metric).Measurements)
 	var old []*batchv1.Job
 	for i := range jobs {
 		job := &jobs[i]
