@@ -128,5 +128,8 @@ func queryScalar(ctx context.Context, r *provider.Request, call provider.Call, f
 		return reading, err
 	}
 	reading.Result, err = reply.result()
+	if values, grouped := reading.Result.([]float64); grouped {
+		reading.Metadata = reply.groups(values)
+	}
 	return reading, err
 }

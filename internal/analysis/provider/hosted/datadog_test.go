@@ -3,6 +3,7 @@ package hosted_test
 import (
 	"net/http"
 	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
@@ -83,6 +84,17 @@ func TestDatadogV2(t *testing.T) {
 		{name: "two columns", reply: columns(`{"type":"number","values":[1]},{"type":"number","values":[2]}`), phase: errored, says: "several columns"},
 		{name: "errors beside data", reply: `{"errors":"query timed out",` + columns(`{"type":"number","values":[1]}`)[1:], phase: errored, says: "query timed out"},
 	})
+}
+
+func TestDatadogNamesItsGroups(t *testing.T) {
+	t.Parallel()
+	long := strings.Repeat("x", 1000)
+	reply := `{"data":{"attributes":{"columns":[{"type":"group","values":[["eu"],["us"],["us"],["eu"]]},
+		{"type":"group","values":[["/a"],["/b"],["/c"],["` + long + `"]]},{"type":"number","values":[1,2,null,0]}]}}}`
+	got := datadog("v2")(providertest.Serve(t, providertest.JSON(reply))).Take(t).Measurement.Metadata
+	if got["groups"] != `[{"name":"us,/b","value":2},{"name":"eu,/a","value":1}]` || got["groups_truncated"] != "true" {
+		t.Errorf("got %v", got)
+	}
 }
 
 func TestDatadogCredentials(t *testing.T) {

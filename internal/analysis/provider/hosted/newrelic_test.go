@@ -32,6 +32,9 @@ func TestNewRelic(t *testing.T) {
 		return request{method: http.MethodPost, path: "/graphql", header: map[string]string{"Api-Key": key}, json: body}.answer(t, rows(`{"rate":99.5}`, ""))
 	}
 	providertest.Conform(t, providertest.Subject{Setup: base, Good: asked("5"), Empty: providertest.JSON(rows("", ""))})
+	if got := base(providertest.Serve(t, asked("5"))).Take(t).Metadata; got["ResolvedNewRelicQuery"] != awkward {
+		t.Errorf("the metadata is %v", got)
+	}
 	check(t, base, []example{
 		{name: "profile and timeout", serve: asked("60"), phase: successful, value: `{"rate":99.5}`, change: func(s *setup) {
 			s.Metric.Provider.NewRelic.Profile, s.Metric.Provider.NewRelic.Timeout = "team", new(int64(60))

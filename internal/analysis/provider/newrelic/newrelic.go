@@ -36,6 +36,7 @@ type answer struct {
 // Measure runs the metric's query in the account of its profile.
 func Measure(ctx context.Context, r *provider.Request) (provider.Reading, error) {
 	spec := r.Metric.Provider.NewRelic
+	r.Notes["ResolvedNewRelicQuery"] = spec.Query
 	timeout, err := provider.Timeout("newRelic.timeout", *cmp.Or(spec.Timeout, new(int64)), 5*time.Second)
 	if err != nil {
 		return provider.Reading{}, err
