@@ -213,12 +213,12 @@ func (c *course) verdict(v *view, at slot) string {
 // withdrawn, even if a pause holds the release meanwhile. One that is still going is left to fail.
 func (c *course) distrustPass(v *view) {
 	record := &c.status.Canary.CurrentStepAnalysisRunStatus
-	if *record != nil && (*record).Status == v1alpha1.AnalysisPhaseSuccessful && aim(v, *c).withdrawn {
+	if *record != nil && (*record).Status == v1alpha1.AnalysisPhaseSuccessful && aim(v, *c).unserved(v) {
 		if run, exists := byName(v.runs, (*record).Name); !exists || !run.Spec.Terminate {
 			*record = nil
 		}
 	}
-	if c.experimentPhase() == v1alpha1.AnalysisPhaseSuccessful && !c.experiment.Spec.Terminate && aim(v, *c).withdrawn {
+	if c.experimentPhase() == v1alpha1.AnalysisPhaseSuccessful && !c.experiment.Spec.Terminate && aim(v, *c).unserved(v) {
 		c.forgetExperiment()
 	}
 }

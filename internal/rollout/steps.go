@@ -88,7 +88,7 @@ func evidence(v *view, c *course) string {
 	}
 	// Measurements of a canary that gets no traffic say nothing about it.
 	t := aim(v, *c)
-	if c.stalled = t.withdrawn; c.stalled {
+	if c.stalled = t.withdrawn; t.unserved(v) {
 		return "the canary's pods to return, or a promote"
 	}
 	if lack := t.trafficLacks(v); lack != "" {

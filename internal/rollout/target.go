@@ -119,6 +119,12 @@ func (t target) covers(v *view, r *revision) int {
 	return max(t.vouched[r], min(r.serving(), v.Replicas)*v.maxWeight/v.Replicas)
 }
 
+// unserved reports whether the canary is without the traffic that its step gives it. With no router that
+// is when it has no pod to take any.
+func (t target) unserved(v *view) bool {
+	return t.withdrawn || (t.pods[v.current] > 0 && v.current.serving() == 0)
+}
+
 // currentLacks says what the current revision has yet to do to be at the target.
 func (t target) currentLacks(v *view) string {
 	r, want := v.current, t.pods[v.current]
