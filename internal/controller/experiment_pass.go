@@ -96,7 +96,7 @@ func (p *experimentPass) readLive(ctx context.Context, rejections []experiment.R
 	if err != nil {
 		return s, fmt.Errorf("read the Experiment: %w", err)
 	}
-	if ex.UID != p.memory.uid || !p.scope.includes(ex) {
+	if ex.UID != p.memory.uid || !p.scope.includes(ex) || !p.inShard() {
 		return s, errOvertaken
 	}
 	p.written = nil

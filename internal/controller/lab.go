@@ -1,7 +1,9 @@
 package controller
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -110,6 +112,16 @@ type flights struct {
 	slow map[string]bool
 	// jobs has the version of each metric's Job as of its last flight.
 	jobs map[string]string
+	// turns has the number of each metric's last flight, and launched that of the last of all.
+	turns    map[string]int
+	launched int
+}
+
+// inTurn puts first the tasks whose metrics have waited longest. Polls fall due together, so in the
+// spec's order the metrics after the first maxFlights would never have one.
+func (fs *flights) inTurn(tasks []analysis.Task) []analysis.Task {
+	slices.SortStableFunc(tasks, func(a, b analysis.Task) int { return cmp.Compare(fs.turns[a.Metric], fs.turns[b.Metric]) })
+	return tasks
 }
 
 // start does nothing while the metric has a flight, landed or not, and reports whether it started one.
@@ -122,9 +134,10 @@ func (fs *flights) start(l *lab, term *shard.Term, run *v1alpha1.AnalysisRun, ta
 		return false
 	}
 	if fs.current == nil {
-		*fs = flights{current: map[string]*flight{}, slow: map[string]bool{}, jobs: map[string]string{}}
+		*fs = flights{current: map[string]*flight{}, slow: map[string]bool{}, jobs: map[string]string{}, turns: map[string]int{}}
 	}
-	fs.current[task.Metric] = f
+	fs.launched++
+	fs.current[task.Metric], fs.turns[task.Metric] = f, fs.launched
 	return true
 }
 

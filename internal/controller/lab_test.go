@@ -104,6 +104,33 @@ func TestOutcomeIsKeptUntilSettled(t *testing.T) {
 	})
 }
 
+func TestEveryMetricGetsATurn(t *testing.T) {
+	onBench(t, func(t *testing.T, b *bench) {
+		const metrics = maxFlights + 4
+		var fs flights
+		polled := map[string]bool{}
+		for range 2 { // All are due each time, as are the polls of Jobs that go on running.
+			var tasks []analysis.Task
+			for i := range metrics {
+				tasks = append(tasks, analysis.Task{Metric: strconv.Itoa(i)})
+			}
+			for _, task := range fs.inTurn(tasks) {
+				if b.start(&fs, task.Metric) {
+					polled[task.Metric] = true
+				}
+			}
+			time.Sleep(2 * time.Minute)
+			landed, _ := fs.landed()
+			if fs.settle(landed); len(landed) != maxFlights {
+				t.Fatalf("%d measurements were under way at once, want %d", len(landed), maxFlights)
+			}
+		}
+		if len(polled) != metrics {
+			t.Errorf("in two rounds, %d of %d metrics were polled", len(polled), metrics)
+		}
+	})
+}
+
 func TestHandOverDoesNotWaitForAMeasurement(t *testing.T) {
 	onBench(t, func(t *testing.T, b *bench) {
 		var fs flights

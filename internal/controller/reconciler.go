@@ -59,6 +59,10 @@ func (p *turn) reset() {
 	*p.memory = memory{term: p.memory.term}
 }
 
+// inShard reports whether the object still belongs to the pass's term. A run or an Experiment that was
+// not in the cache when the pass began was placed by its own name, and may since have turned up with an owner.
+func (p *turn) inShard() bool { return p.caches.termOf(p.election, p.kind, p.key) == p.memory.term }
+
 // memory is all that is kept about an object between passes, and goes when the object does.
 // None of it is state of the release: another replica can start without it.
 type memory struct {

@@ -54,7 +54,7 @@ func (p *runPass) run(ctx context.Context) (time.Time, error) {
 	}
 	p.memory.flights.settle(landed)
 	p.stopUnwanted(current, landed)
-	for _, task := range append(plan.Tasks, p.hastened(current)...) {
+	for _, task := range p.memory.flights.inTurn(append(plan.Tasks, p.hastened(current)...)) {
 		var job string
 		if task.Previous != nil {
 			job = p.caches.jobVersion(current.UID, task.Previous.Metadata[jobNameKey])
@@ -86,7 +86,7 @@ func (p *runPass) readLive(ctx context.Context) (*lenientRun, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the AnalysisRun: %w", err)
 	}
-	if run.UID != p.memory.uid || !p.scope.includes(run) {
+	if run.UID != p.memory.uid || !p.scope.includes(run) || !p.inShard() {
 		return nil, errOvertaken
 	}
 	p.memory.read(&run.AnalysisRun, nil, nil, time.Now())
