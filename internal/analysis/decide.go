@@ -117,10 +117,20 @@ func (d *decision) settle() (stopping bool) {
 	}
 	for _, p := range d.metrics {
 		if stopping && !Finished(p.result.Phase) && p.open() == nil {
+			d.stopUnrecordedJob(p)
 			p.stop(byPerson)
 		}
 	}
 	return stopping
+}
+
+// stopUnrecordedJob looks once for a Job that was due, since a replica may have created it and died before
+// it could say so. The verdict does not wait for that.
+func (d *decision) stopUnrecordedJob(p *progress) {
+	if task, at := p.next(d.status.StartedAt.Time, false); p.metric.Provider.Job != nil && d.run.Status.StartedAt != nil && !at.After(d.now) {
+		task.Op, task.Previous = Terminate, &v1alpha1.Measurement{Phase: v1alpha1.AnalysisPhaseRunning}
+		d.plan.Tasks = append(d.plan.Tasks, task)
+	}
 }
 
 // store puts the metrics back into the status, and announces those that have just ended.

@@ -207,3 +207,12 @@ func TestARunThatArgoRolloutsBeganContinues(t *testing.T) {
 	s.measure("job", "S")
 	s.ended(successful, "")
 }
+
+func TestAJobThatMayBeUnrecordedIsStopped(t *testing.T) {
+	s := start(t, `{metrics: [{name: due, JOB}, {name: later, JOB, initialDelay: 1h}, {name: web, WEB}]}`)
+	s.terminate()
+	s.ended(successful, "Run Terminated")
+	equal(t, s.plan.Tasks, []analysis.Task{{Metric: "due", Op: analysis.Terminate, Sequence: 1, Previous: &v1alpha1.Measurement{Phase: running}}})
+	s.decide(analysis.Outcome{Task: s.plan.Tasks[0], Measurement: v1alpha1.Measurement{Phase: inconclusive}})
+	equal(t, s.plan, analysis.Plan{})
+}
