@@ -180,15 +180,15 @@ func TestTTL(t *testing.T) {
 	const all = `secondsAfterCompletion: 30, secondsAfterSuccess: 10, secondsAfterFailure: 20`
 	for _, c := range []struct {
 		ttl, series string
-		seconds     time.Duration
+		seconds     int
 	}{{all, "S", 10}, {all, "F", 20}, {all, "EEEEE", 30}, {all, "I", 30}, {`secondsAfterCompletion: 0`, "F", 0}, {`secondsAfterSuccess: 1`, "F", -1}} {
 		s := start(t, `{metrics: [{name: m, WEB}], ttlStrategy: {`+c.ttl+`}}`)
 		s.measure("m", c.series)
 		equal(t, s.plan.Delete, false)
 		if c.seconds >= 0 {
-			equal(t, s.plan.WakeAt, s.now.Add(c.seconds*time.Second))
+			equal(t, s.plan.WakeAt, s.now.Add(time.Duration(c.seconds)*time.Second))
 		}
-		s.now = s.now.Add(c.seconds.Abs() * time.Second)
+		s.now = s.now.Add((time.Duration(c.seconds) * time.Second).Abs())
 		s.decide()
 		equal(t, s.plan, analysis.Plan{Delete: c.seconds >= 0})
 	}

@@ -157,7 +157,7 @@ func (s *space) startOperator(env ...string) *process {
 	s.must(err)
 	defer log.Close()
 	p.cmd = exec.Command(sandboxtest.Binary(s.t), "operator", "--bind-address=127.0.0.1", "--metricsPort=0", "--healthzPort=0")
-	p.cmd.Env = append([]string{"HOME="+home, "KUBECONFIG="+kubeconfig, "POD_NAMESPACE="+s.namespace, install.ImageVariable+"="+image}, env...)
+	p.cmd.Env = append([]string{"HOME=" + home, "KUBECONFIG=" + kubeconfig, "POD_NAMESPACE=" + s.namespace, install.ImageVariable + "=" + image}, env...)
 	p.cmd.Stdout, p.cmd.Stderr = log, log
 	p.running, err = tether.Start(p.cmd)
 	s.must(err)
