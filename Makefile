@@ -60,9 +60,9 @@ verify: bin/controller-gen bin/crdgen ## Check that generated files and go.mod a
 	go mod tidy -diff
 	go -C tools mod tidy -diff
 
+# The linter vets tools/, whose dependencies would otherwise be analysed twice.
 vet: ## Run go vet
 	go vet ./...
-	go -C tools vet ./...
 
 lint: bin/golangci-lint-$(GOLANGCI_LINT_VERSION) ## Run golangci-lint, which also checks formatting
 	"$(GOLANGCI_LINT)" run

@@ -92,7 +92,7 @@ const upstreamObjects = `
 {apiVersion: v1, kind: Secret, metadata: {name: argo-rollouts-notification-secret, labels: LABELS, ownerReferences: OWNER}, stringData: {token: kept}}
 ---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: argo-rollouts, labels: LABELS},
- rules: [{apiGroups: [batch], resources: [jobs], verbs: [create]}]}
+ rules: [{apiGroups: [""], resources: [secrets], verbs: [list]}]}
 ---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: argo-rollouts, labels: LABELS},
  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: argo-rollouts}, subjects: [{kind: ServiceAccount, name: argo-rollouts, namespace: NAMESPACE}]}
@@ -138,10 +138,10 @@ func TestTakingOverFromArgoRolloutsOperator(t *testing.T) {
 	// Our pod cannot start, so theirs must keep its rights.
 	s.await("main", v1alpha1.ManagerPending, "Reconciled/Success")
 	s.awaitRight(name, true, "create", "policy", "poddisruptionbudgets")
-	s.awaitRight(name, true, "create", "batch", "jobs")
+	s.awaitRight(name, true, "list", "", "secrets")
 
 	s.settle(fmt.Sprintf(spec, "a", sandbox.FailNone))
-	s.awaitRight(name, false, "create", "batch", "jobs")
+	s.awaitRight(name, false, "list", "", "secrets")
 	s.awaitObjects(false, "ClusterRole/argo-rollouts-handover", "ClusterRoleBinding/argo-rollouts-handover")
 	s.awaitRight(name, true, "create", "policy", "poddisruptionbudgets")
 	if after := s.deployment(); after.UID != before.UID || after.Spec.Template.Spec.Containers[0].Image != image {

@@ -45,7 +45,7 @@ func TestEventuallyReportsTheLastRealError(t *testing.T) {
 			return ctx.Err()
 		})
 	})
-	if want := "waited 1m0s for 3 pods: there are 2"; got != want {
+	if want := fmt.Sprintf("waited %s for 3 pods: there are 2", Timeout); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
