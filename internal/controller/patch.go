@@ -4,9 +4,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
 )
 
@@ -18,8 +22,9 @@ func mergePatch(before, after rollout.Object, resourceVersion string) ([]byte, e
 	if resourceVersion == "" {
 		return nil, errors.New("an update needs a resourceVersion")
 	}
-	from, fromErr := json.Marshal(before)
-	to, toErr := json.Marshal(after)
+	was, is := changedParts(before, after)
+	from, fromErr := json.Marshal(was)
+	to, toErr := json.Marshal(is)
 	if err := errors.Join(fromErr, toErr); err != nil {
 		return nil, fmt.Errorf("encode the object: %w", err)
 	}
@@ -54,4 +59,45 @@ func mergePatch(before, after rollout.Object, resourceVersion string) ([]byte, e
 		return nil, err
 	}
 	return json.Marshal(patch)
+}
+
+// parts is an object without what an update leaves alone.
+type parts struct {
+	Metadata any `json:"metadata,omitempty"`
+	Spec     any `json:"spec,omitempty"`
+	Status   any `json:"status,omitempty"`
+}
+
+// changedParts returns values with the same difference as before and after. Most of a Rollout or a
+// ReplicaSet is its pod template, which is much cheaper to compare than to encode.
+func changedParts(before, after rollout.Object) (was, is any) {
+	var from, to parts
+	switch after := after.(type) {
+	case *v1alpha1.Rollout:
+		before := before.(*v1alpha1.Rollout)
+		from.Metadata, to.Metadata = ifChanged(&before.ObjectMeta, &after.ObjectMeta)
+		from.Spec, to.Spec = ifChanged(&before.Spec, &after.Spec)
+		from.Status, to.Status = ifChanged(&before.Status, &after.Status)
+	case *appsv1.ReplicaSet:
+		before := before.(*appsv1.ReplicaSet)
+		from.Metadata, to.Metadata = ifChanged(&before.ObjectMeta, &after.ObjectMeta)
+		from.Spec, to.Spec = &before.Spec, &after.Spec
+		if reflect.DeepEqual(&before.Spec.Template, &after.Spec.Template) && reflect.DeepEqual(before.Spec.Selector, after.Spec.Selector) {
+			bare := func(spec appsv1.ReplicaSetSpec) *appsv1.ReplicaSetSpec {
+				spec.Template, spec.Selector = corev1.PodTemplateSpec{}, nil
+				return &spec
+			}
+			from.Spec, to.Spec = bare(before.Spec), bare(after.Spec)
+		}
+	default:
+		return before, after
+	}
+	return from, to
+}
+
+func ifChanged[T any](before, after *T) (was, is any) {
+	if reflect.DeepEqual(before, after) {
+		return nil, nil
+	}
+	return before, after
 }

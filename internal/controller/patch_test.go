@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -16,12 +17,28 @@ func TestMergePatch(t *testing.T) {
 		return &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: "web", ResourceVersion: "5", Annotations: annotations}}
 	}
 	withStatus := func(status v1alpha1.RolloutStatus) *v1alpha1.Rollout { return &v1alpha1.Rollout{Status: status} }
+	replicaSet := func(replicas int32, label string) *appsv1.ReplicaSet {
+		rs := &appsv1.ReplicaSet{Spec: appsv1.ReplicaSetSpec{Replicas: &replicas}}
+		rs.Spec.Template.Labels = map[string]string{"role": label}
+		return rs
+	}
 	for _, test := range []struct {
 		name          string
 		before, after rollout.Object
 		want          string
 	}{
 		{"no change is only the guard", service(nil), service(nil), `{"metadata":{"resourceVersion":"7"}}`},
+		{"a scale says nothing of the template", replicaSet(1, "a"), replicaSet(0, "a"), `{"metadata":{"resourceVersion":"7"},"spec":{"replicas":0}}`},
+		{
+			"a change in the template is written",
+			replicaSet(1, "a"), replicaSet(1, "b"),
+			`{"metadata":{"resourceVersion":"7"},"spec":{"template":{"metadata":{"labels":{"role":"b"}}}}}`,
+		},
+		{
+			"a Rollout's metadata and spec are written together",
+			&v1alpha1.Rollout{}, &v1alpha1.Rollout{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{"a": "1"}}, Spec: v1alpha1.RolloutSpec{Replicas: new(int32(1))}},
+			`{"metadata":{"resourceVersion":"7","annotations":{"a":"1"}},"spec":{"replicas":1}}`,
+		},
 		{
 			"the last annotation goes by name",
 			service(map[string]string{"a": "1"}), service(map[string]string{}),
