@@ -2,6 +2,7 @@ package controller
 
 import (
 	"context"
+	"hash/maphash"
 	"slices"
 	"strings"
 	"time"
@@ -21,20 +22,39 @@ import (
 // eventSource is Argo Rollouts' name, which users' alerts and event exporters filter on.
 const eventSource = "rollouts-controller"
 
-// recorder writes Events in the background.
+// eventLanes is how many Events are written at once. A broadcaster writes one at a time and drops what
+// its queue cannot hold, so a single one falls behind the workers when many Rollouts move.
+const eventLanes = 8
+
+// recorder writes Events in the background. Those of one object share a lane, and so keep their order.
 type recorder struct {
+	lanes   [eventLanes]eventLane
+	seed    maphash.Seed
+	metrics *metrics
+}
+
+type eventLane struct {
 	broadcaster record.EventBroadcaster
 	queue       record.EventRecorder
-	metrics     *metrics
 }
 
 func startRecorder(ctx context.Context, m *manager) *recorder {
+	r := &recorder{seed: maphash.MakeSeed(), metrics: m.metrics}
+	for i := range r.lanes {
+		r.lanes[i] = startEventLane(ctx, m)
+	}
+	return r
+}
+
+func startEventLane(ctx context.Context, m *manager) eventLane {
 	// The broadcaster outlives ctx, because passes that are winding down still record.
 	broadcaster := record.NewBroadcaster(record.WithContext(context.WithoutCancel(ctx)), record.WithCorrelatorOptions(record.CorrelatorOptions{
 		// The defaults drop all after an object's 25th Event and merge those of one reason from the
 		// tenth on. One release has more than that.
 		BurstSize: 1000,
 		QPS:       10,
+		// Together, the lanes remember as many Events as one broadcaster does by default.
+		LRUCacheSize: 4096 / eventLanes,
 		KeyFunc: func(event *corev1.Event) (string, string) {
 			reason, message := record.EventAggregatorByReasonFunc(event)
 			return reason + message, message
@@ -43,7 +63,7 @@ func startRecorder(ctx context.Context, m *manager) *recorder {
 	broadcaster.StartRecordingToSink(fencedSink{&typedcorev1.EventSinkImpl{Interface: m.api.builtin.CoreV1().Events("")}, m})
 	// The scheme is only for finding an object's kind, and record passes a finished reference.
 	queue := broadcaster.NewRecorder(runtime.NewScheme(), corev1.EventSource{Component: eventSource})
-	return &recorder{broadcaster: broadcaster, queue: queue.WithLogger(logr.FromContextOrDiscard(ctx)), metrics: m.metrics}
+	return eventLane{broadcaster, queue.WithLogger(logr.FromContextOrDiscard(ctx))}
 }
 
 // eventGrace lets the Events of a last pass follow it after a hand-over.
@@ -82,11 +102,19 @@ func (r *recorder) record(kind string, key types.NamespacedName, uid types.UID, 
 	subject := &corev1.ObjectReference{
 		APIVersion: v1alpha1.GroupVersion.String(), Kind: kind, Namespace: key.Namespace, Name: key.Name, UID: uid,
 	}
-	r.queue.Event(subject, eventType, event.Reason, event.Message)
+	r.send(subject, eventType, event.Reason, event.Message)
 	r.metrics.loops[kind].countEvent(key, eventType, event.Reason)
 }
 
-func (r *recorder) stop() { r.broadcaster.Shutdown() }
+func (r *recorder) send(subject *corev1.ObjectReference, eventType, reason, message string) {
+	r.lanes[maphash.String(r.seed, string(subject.UID))%eventLanes].queue.Event(subject, eventType, reason, message)
+}
+
+func (r *recorder) stop() {
+	for _, lane := range r.lanes {
+		lane.broadcaster.Shutdown()
+	}
+}
 
 // reasonWeightVerifyError is that of a failure to ask AWS or a plugin whether the weights are in force.
 const reasonWeightVerifyError = "WeightVerifyError"

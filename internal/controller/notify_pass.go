@@ -46,7 +46,7 @@ func (p *turn) audience(ro *v1alpha1.Rollout) notify.Audience {
 		// From a pass, so that a standby writes nothing, and only in the cluster that has the ConfigMap.
 		if len(config.Faults) > 0 && (w.selfService || !p.notifier.visitor) && config.told.CompareAndSwap(false, true) {
 			source := &corev1.ObjectReference{APIVersion: "v1", Kind: "ConfigMap", Namespace: config.configMap.Namespace, Name: notify.ConfigMapName, UID: config.configMap.UID}
-			p.events.queue.Event(source, corev1.EventTypeWarning, "NotificationConfigInvalid", strings.Join(config.Faults, "; "))
+			p.events.send(source, corev1.EventTypeWarning, "NotificationConfigInvalid", strings.Join(config.Faults, "; "))
 		}
 	}
 	audience := notify.AudienceOf(ro, configs...)
