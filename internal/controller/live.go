@@ -3,9 +3,8 @@ package controller
 import (
 	"context"
 	"fmt"
-	"slices"
+	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,43 +17,100 @@ import (
 
 const unfinishedPods = "status.phase!=" + string(corev1.PodFailed) + ",status.phase!=" + string(corev1.PodSucceeded)
 
+// readLive replaces the Snapshot with one from the API server. The Rollout is read first, so that
+// nothing else is older than the status that it will be judged by.
+func (p *pass) readLive(ctx context.Context) error {
+	ro, err := p.api.getRollout(ctx, p.key)
+	if err != nil {
+		return err
+	}
+	p.presumed = false
+	return p.readWith(ctx, ro)
+}
+
+// readAround reads all but the Rollout. Most Plans begin with a write to it, whose guard shows for
+// nothing that the cache's copy was current. confirm shows it for the others.
+func (p *pass) readAround(ctx context.Context) error {
+	ro, found := p.caches.rollout(p.key)
+	if !found {
+		return errOvertaken
+	}
+	p.presumed = true
+	return p.readWith(ctx, ro)
+}
+
+// confirm makes sure that nothing follows from a presumed Rollout that has changed. If it has, it reads
+// the Snapshot again and reports false.
+func (p *pass) confirm(ctx context.Context, plan rollout.Plan) (current bool, _ error) {
+	if !p.presumed {
+		return true, nil
+	}
+	if plan.Calls == (rollout.Calls{}) {
+		if len(plan.Actions) == 0 {
+			return true, nil
+		}
+		if _, guarded := plan.Actions[0].Object.(*v1alpha1.Rollout); guarded {
+			return true, nil
+		}
+	}
+	stored, err := p.api.metadata.Resource(rolloutResource).Namespace(p.key.Namespace).Get(ctx, p.key.Name, metav1.GetOptions{})
+	if err != nil {
+		return false, fmt.Errorf("read the Rollout: %w", err)
+	}
+	if stored.ResourceVersion != p.snapshot.Rollout.ResourceVersion {
+		return false, p.readLive(ctx)
+	}
+	p.presumed = false
+	return true, nil
+}
+
+func (p *pass) readWith(ctx context.Context, ro *lenientRollout) (err error) {
+	var held []rollout.Object
+	cached, found := p.caches.snapshot(p.key)
+	if found {
+		routing := p.caches.routing.addCached(&cached)
+		held = append(contents(cached, routing), p.caches.gather(p.key.Namespace, rollout.TemplateRefs(cached.Rollout)).objects...)
+	}
+	if ro.UID != p.memory.uid || !p.scope.includes(&ro.Rollout) {
+		return errOvertaken
+	}
+	live := rollout.Snapshot{Rollout: &ro.Rollout, Undecodable: ro.undecodable, Live: true}
+	if err := p.caches.workloads.addLive(ctx, p.api, &live); err != nil {
+		return err
+	}
+	if live.ReplicaSets, err = p.readReplicaSets(ctx, live.Rollout, cached.ReplicaSets); err != nil {
+		return err
+	}
+	if live.Services, err = p.api.getServices(ctx, ro.Namespace, p.caches.serviceNames(live.Rollout)); err != nil {
+		return err
+	}
+	if live.Budgets, err = p.api.listBudgets(ctx, live.Rollout, cached.Budgets); err != nil {
+		return err
+	}
+	templates, err := p.api.addAnalysis(ctx, &live, cached.Runs, cached.Experiments)
+	if err != nil {
+		return err
+	}
+	routing, err := p.caches.routing.addLive(ctx, &live)
+	if err != nil {
+		return err
+	}
+	if sameRevision(p.snapshot, live) {
+		live.Admission = p.snapshot.Admission
+	}
+	p.snapshot, p.written = live, nil
+	p.memory.read(live.Rollout, append(contents(live, routing), templates.objects...), held, time.Now())
+	p.memory.proven, p.memory.blind = true, routing.blind || templates.blind
+	return nil
+}
+
 func (a *api) getRollout(ctx context.Context, key types.NamespacedName) (*lenientRollout, error) {
 	var ro lenientRollout
 	if err := a.argo.Get().Namespace(key.Namespace).Resource(rolloutResource.Resource).Name(key.Name).Do(ctx).Into(&ro); err != nil {
 		return nil, fmt.Errorf("read the Rollout: %w", err)
 	}
+	ro.ManagedFields = nil
 	return &ro, nil
-}
-
-// listReplicaSets returns those that the Rollout selects, and those of known that still exist.
-// The latter are how one that it controls but no longer selects gets into a live Snapshot.
-func (a *api) listReplicaSets(ctx context.Context, ro *v1alpha1.Rollout, known []*appsv1.ReplicaSet) ([]*appsv1.ReplicaSet, error) {
-	client := a.builtin.AppsV1().ReplicaSets(ro.Namespace)
-	var found []*appsv1.ReplicaSet
-	if selector, ok := revisionSelector(ro); ok {
-		list, err := client.List(ctx, metav1.ListOptions{LabelSelector: selector})
-		if err != nil {
-			return nil, fmt.Errorf("list ReplicaSets: %w", err)
-		}
-		for i := range list.Items {
-			found = append(found, &list.Items[i])
-		}
-	}
-	for _, rs := range known {
-		if slices.ContainsFunc(found, func(listed *appsv1.ReplicaSet) bool { return listed.Name == rs.Name }) {
-			continue
-		}
-		current, err := client.Get(ctx, rs.Name, metav1.GetOptions{})
-		switch {
-		case apierrors.IsNotFound(err):
-		case err != nil:
-			return nil, fmt.Errorf("read ReplicaSet %s: %w", rs.Name, err)
-		case metav1.HasLabel(current.ObjectMeta, v1alpha1.HashLabel) && metav1.IsControlledBy(current, ro):
-			found = append(found, current)
-		}
-	}
-	slices.SortFunc(found, byName)
-	return found, nil
 }
 
 // getServices leaves out those that do not exist.

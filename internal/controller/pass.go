@@ -29,6 +29,8 @@ type pass struct {
 	snapshot rollout.Snapshot
 	// lagging means that the caches had not caught up with what is known of this Rollout.
 	lagging bool
+	// presumed means that the Snapshot is live but for its Rollout, which is the cache's and may prove stale.
+	presumed bool
 }
 
 // run returns when the Rollout is due again, or zero if only a watch event can make it so.
@@ -88,6 +90,12 @@ func (p *pass) decideAndApply(ctx context.Context) (time.Time, error) {
 			continue
 		}
 
+		if current, err := p.confirm(ctx, plan); err != nil {
+			return time.Time{}, err
+		} else if !current {
+			continue
+		}
+
 		p.startCalls(plan.Calls)
 		plan.WakeAt = p.inquire(plan)
 		err := p.apply(ctx, plan.Actions)
@@ -134,6 +142,8 @@ func (p *pass) decideAndApply(ctx context.Context) (time.Time, error) {
 
 func (p *pass) satisfy(ctx context.Context, need *rollout.Need) (err error) {
 	switch {
+	case need.Live && p.memory.proven:
+		err = p.readAround(ctx)
 	case need.Live:
 		err = p.readLive(ctx)
 	case need.DryRun != nil:
@@ -143,52 +153,6 @@ func (p *pass) satisfy(ctx context.Context, need *rollout.Need) (err error) {
 		p.snapshot.PodDepth = need.Pods
 	}
 	return err
-}
-
-// readLive replaces the Snapshot with one from the API server. The Rollout is read first, so that
-// nothing else is older than the status that it will be judged by.
-func (p *pass) readLive(ctx context.Context) error {
-	var held []rollout.Object
-	cached, found := p.caches.snapshot(p.key)
-	if found {
-		routing := p.caches.routing.addCached(&cached)
-		held = append(contents(cached, routing), p.caches.gather(p.key.Namespace, rollout.TemplateRefs(cached.Rollout)).objects...)
-	}
-	ro, err := p.api.getRollout(ctx, p.key)
-	if err != nil {
-		return err
-	}
-	if ro.UID != p.memory.uid || !p.scope.includes(&ro.Rollout) {
-		return errOvertaken
-	}
-	live := rollout.Snapshot{Rollout: &ro.Rollout, Undecodable: ro.undecodable, Live: true}
-	if err := p.caches.workloads.addLive(ctx, p.api, &live); err != nil {
-		return err
-	}
-	if live.ReplicaSets, err = p.api.listReplicaSets(ctx, live.Rollout, cached.ReplicaSets); err != nil {
-		return err
-	}
-	if live.Services, err = p.api.getServices(ctx, ro.Namespace, p.caches.serviceNames(live.Rollout)); err != nil {
-		return err
-	}
-	if live.Budgets, err = p.api.listBudgets(ctx, live.Rollout, cached.Budgets); err != nil {
-		return err
-	}
-	templates, err := p.api.addAnalysis(ctx, &live, cached.Runs, cached.Experiments)
-	if err != nil {
-		return err
-	}
-	routing, err := p.caches.routing.addLive(ctx, &live)
-	if err != nil {
-		return err
-	}
-	if sameRevision(p.snapshot, live) {
-		live.Admission = p.snapshot.Admission
-	}
-	p.snapshot, p.written = live, nil
-	p.memory.read(live.Rollout, append(contents(live, routing), templates.objects...), held, time.Now())
-	p.memory.proven, p.memory.blind = true, routing.blind || templates.blind
-	return nil
 }
 
 // learnFrom adds the API server's answer to a failed Create to the Snapshot.

@@ -141,7 +141,7 @@ func (p *Previewer) snapshot(ctx context.Context, key types.NamespacedName) (rol
 	for _, meta := range owned {
 		known = append(known, &appsv1.ReplicaSet{ObjectMeta: meta})
 	}
-	if s.ReplicaSets, err = p.api.listReplicaSets(ctx, s.Rollout, known); err != nil {
+	if s.ReplicaSets, err = p.api.listReplicaSets(ctx, s.Rollout, namesOf(known)); err != nil {
 		return s, err
 	}
 

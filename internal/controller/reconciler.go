@@ -40,6 +40,8 @@ type reconciler struct {
 	log      *slog.Logger
 	election *shard.Coordinator
 
+	rollCalls rollCalls
+
 	mu       sync.Mutex
 	memories map[types.NamespacedName]*memory
 }
@@ -78,6 +80,8 @@ type memory struct {
 	freshness
 	// proven is set by the first live read of the term. Before it, the caches may lack the last leader's writes.
 	proven bool
+	// uncached names the ReplicaSets that were read or created, and that the cache did not have then.
+	uncached []string
 	// blind means that the last live read was refused a routing kind or a template. A cache of it may still look fine.
 	blind bool
 	// retry is the last wait after being overtaken, or zero if the last pass was not.

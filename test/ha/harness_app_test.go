@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -76,7 +77,7 @@ func (s *site) deploy(apps, shards int, shape shape) {
 	var manifest strings.Builder
 	for i := 0; len(s.apps) < apps; i++ {
 		name := "app" + strconv.Itoa(i)
-		if s.shardOf(name, shards) != len(s.apps)%shards {
+		if s.shardOf(name, shards) != len(s.apps)%shards || slices.ContainsFunc(s.apps, func(a *app) bool { return a.name == name }) {
 			continue
 		}
 		counted, err := census.Watch(s.t.Context(), s.cluster.Client, s.namespace, "app="+name)

@@ -1,0 +1,199 @@
+package controller
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	appsv1 "k8s.io/api/apps/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/tools/cache"
+
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/shard"
+)
+
+const (
+	// crowd is the number of Rollouts in a namespace above which their ReplicaSets are read by name. A list
+	// costs the API server a look at every ReplicaSet of the namespace, whatever its selector.
+	crowd = 10
+	// parallelReads is enough for the default history to take one round trip.
+	parallelReads = 16
+	rollCallPage  = 500
+)
+
+// readReplicaSets reads those of a live Snapshot. cached are the ones that the cache has for the Rollout.
+func (p *pass) readReplicaSets(ctx context.Context, ro *v1alpha1.Rollout, cached []*appsv1.ReplicaSet) ([]*appsv1.ReplicaSet, error) {
+	known := slices.Concat(namesOf(cached), p.memory.uncached)
+	slices.Sort(known)
+	known = slices.Compact(known)
+
+	found, complete, err := p.readByName(ctx, ro, known)
+	if err == nil && !complete {
+		found, err = p.api.listReplicaSets(ctx, ro, known)
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.memory.uncached = nil
+	for _, rs := range found {
+		if !slices.ContainsFunc(cached, func(other *appsv1.ReplicaSet) bool { return other.UID == rs.UID }) {
+			p.memory.uncached = append(p.memory.uncached, rs.Name)
+		}
+	}
+	return found, nil
+}
+
+// readByName reports false unless the names are sure to be all of the Rollout's.
+func (p *pass) readByName(ctx context.Context, ro *v1alpha1.Rollout, names []string) (_ []*appsv1.ReplicaSet, complete bool, _ error) {
+	// A new Rollout may have ReplicaSets to adopt, and an experiment's are created by another loop.
+	if _, experiments := usesAnalysis(ro); experiments || ro.Status.StableRS == "" {
+		return nil, false, nil
+	}
+	if present, err := p.rollCall(ctx); !present {
+		return nil, false, err
+	}
+	// The roll call may have been answered by a cache that has moved on since the names were taken.
+	for _, rs := range p.caches.ownedReplicaSets(p.key) {
+		if !slices.Contains(names, rs.Name) {
+			return nil, false, nil
+		}
+	}
+	found, err := p.api.getReplicaSets(ctx, ro, names)
+	has := func(hash string) bool {
+		return slices.ContainsFunc(found, func(rs *appsv1.ReplicaSet) bool { return rs.Labels[v1alpha1.HashLabel] == hash })
+	}
+	return found, has(ro.Status.StableRS) && has(ro.Status.CurrentPodHash), err
+}
+
+// rollCalls has, for each crowded namespace, whether the cache has every ReplicaSet from before a term.
+// Those that come later are this replica's own work.
+type rollCalls struct {
+	mu    sync.Mutex
+	taken map[rollCallKey]*rollCall
+}
+
+type rollCallKey struct {
+	term      *shard.Term
+	namespace string
+}
+
+type rollCall struct {
+	mu   sync.Mutex
+	done bool
+	// absent are the ReplicaSets that the cache did not have, at the version of the list.
+	absent  []types.NamespacedName
+	version string
+}
+
+// of returns nil unless the namespace is crowded, or has been in this term.
+func (r *rollCalls) of(key rollCallKey, crowded func() bool) *rollCall {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.taken[key] == nil && crowded() {
+		if r.taken == nil {
+			r.taken = map[rollCallKey]*rollCall{}
+		}
+		maps.DeleteFunc(r.taken, func(key rollCallKey, _ *rollCall) bool { return key.term.Lapsed() })
+		r.taken[key] = &rollCall{}
+	}
+	return r.taken[key]
+}
+
+// rollCall reports whether the namespace is crowded and the cache knows of all its ReplicaSets. A watch
+// cannot tell that, since it is as silent when it is stuck as when nothing happens. So the first pass of a
+// term compares the cache with a list.
+func (p *pass) rollCall(ctx context.Context) (present bool, _ error) {
+	namespace := p.key.Namespace
+	call := p.rollCalls.of(rollCallKey{p.memory.term, namespace}, func() bool {
+		return len(byIndex[metav1.Object](p.caches.rollouts, cache.NamespaceIndex, namespace)) > crowd
+	})
+	if call == nil {
+		return false, nil
+	}
+	call.mu.Lock()
+	defer call.mu.Unlock()
+	isCached := func(key types.NamespacedName) bool {
+		_, found := byKey[metav1.Object](p.caches.replicaSets, key)
+		return found
+	}
+	options := metav1.ListOptions{LabelSelector: v1alpha1.HashLabel, Limit: rollCallPage}
+	for !call.done {
+		page, err := p.api.metadata.Resource(replicaSetResource).Namespace(namespace).List(ctx, options)
+		if err != nil {
+			call.absent = nil
+			return false, fmt.Errorf("list ReplicaSets: %w", err)
+		}
+		for i := range page.Items {
+			if key := keyOf(&page.Items[i]); !isCached(key) {
+				call.absent = append(call.absent, key)
+			}
+		}
+		call.version, call.done, options.Continue = page.ResourceVersion, page.Continue == "", page.Continue
+		// A watch that has come as far as the list makes the rest of it needless.
+		if reached(p.caches.position().replicaSets, call.version) {
+			call.done, call.absent = true, nil
+		}
+	}
+	if call.absent = slices.DeleteFunc(call.absent, isCached); len(call.absent) > 0 && reached(p.caches.position().replicaSets, call.version) {
+		call.absent = nil // They were deleted.
+	}
+	return len(call.absent) == 0, nil
+}
+
+// listReplicaSets returns those that the Rollout selects, and those of known that still exist.
+// The latter are how one that it controls but no longer selects gets into a live Snapshot.
+func (a *api) listReplicaSets(ctx context.Context, ro *v1alpha1.Rollout, known []string) ([]*appsv1.ReplicaSet, error) {
+	var listed []*appsv1.ReplicaSet
+	if selector, ok := revisionSelector(ro); ok {
+		list, err := a.builtin.AppsV1().ReplicaSets(ro.Namespace).List(ctx, metav1.ListOptions{LabelSelector: selector})
+		if err != nil {
+			return nil, fmt.Errorf("list ReplicaSets: %w", err)
+		}
+		for i := range list.Items {
+			list.Items[i].ManagedFields = nil
+			listed = append(listed, &list.Items[i])
+		}
+	}
+	names := namesOf(listed)
+	others, err := a.getReplicaSets(ctx, ro, slices.DeleteFunc(slices.Clone(known), func(name string) bool { return slices.Contains(names, name) }))
+	listed = append(listed, others...)
+	slices.SortFunc(listed, byName)
+	return listed, err
+}
+
+// getReplicaSets leaves out those that do not exist, or do not belong in the Rollout's Snapshot.
+func (a *api) getReplicaSets(ctx context.Context, ro *v1alpha1.Rollout, names []string) ([]*appsv1.ReplicaSet, error) {
+	found, selector := make([]*appsv1.ReplicaSet, len(names)), selectorOf(ro)
+	var reads errgroup.Group
+	reads.SetLimit(parallelReads)
+	for i, name := range names {
+		reads.Go(func() error {
+			rs, err := a.builtin.AppsV1().ReplicaSets(ro.Namespace).Get(ctx, name, metav1.GetOptions{})
+			switch {
+			case apierrors.IsNotFound(err):
+			case err != nil:
+				return fmt.Errorf("read ReplicaSet %s: %w", name, err)
+			case metav1.HasLabel(rs.ObjectMeta, v1alpha1.HashLabel) && (metav1.IsControlledBy(rs, ro) || selector.Matches(labels.Set(rs.Labels))):
+				rs.ManagedFields, found[i] = nil, rs
+			}
+			return nil
+		})
+	}
+	err := reads.Wait()
+	return slices.DeleteFunc(found, func(rs *appsv1.ReplicaSet) bool { return rs == nil }), err
+}
+
+func namesOf[T metav1.Object](objects []T) []string {
+	names := make([]string, len(objects))
+	for i, object := range objects {
+		names[i] = object.GetName()
+	}
+	return names
+}
