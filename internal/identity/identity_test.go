@@ -70,3 +70,29 @@ func TestRunsIgnoresWhatWasInjected(t *testing.T) {
 		t.Error("another image matches")
 	}
 }
+
+func TestOtherVersion(t *testing.T) {
+	template := func(image string) corev1.PodTemplateSpec {
+		return corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "a", Image: image}}}}
+	}
+	for _, test := range []struct {
+		stored, written string
+		other           bool
+	}{
+		{"a:1", "a:2", true},
+		{"a:1@sha256:aa", "a:1@sha256:bb", true},
+		{"mirror:5000/a:1@sha256:aa", "a:2", true},
+		{"a:1", "a:1", false},
+		// What a webhook may have made of the written one.
+		{"mirror:5000/a:1", "a:1", false},
+		{"mirror:5000/a", "origin:443/a", false},
+		{"a:1@sha256:aa", "a:1", false},
+		{"a@sha256:aa", "a:1", false},
+		{"a:latest", "a", false},
+	} {
+		rs := &appsv1.ReplicaSet{Spec: appsv1.ReplicaSetSpec{Template: template(test.stored)}}
+		if got := OtherVersion(rs, new(template(test.written))); got != test.other {
+			t.Errorf("%s stored and %s written: got %t", test.stored, test.written, got)
+		}
+	}
+}

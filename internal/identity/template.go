@@ -3,6 +3,7 @@ package identity
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -19,6 +20,9 @@ import (
 // Both sides are stripped in the same way, because an undo copies a ReplicaSet's template into the
 // Rollout together with everything that was injected into it.
 func Runs(rs *appsv1.ReplicaSet, template *corev1.PodTemplateSpec) bool {
+	if !slices.EqualFunc(rs.Spec.Template.Spec.Containers, template.Spec.Containers, func(a, b corev1.Container) bool { return a.Image == b.Image }) {
+		return false // Most templates differ here, and the rest is slow.
+	}
 	injected := Ephemeral(rs, v1alpha1.EphemeralMetadataAnnotation)
 	return equality.Semantic.DeepEqual(authored(&rs.Spec.Template, injected), authored(template, injected))
 }
@@ -30,6 +34,28 @@ func MayRun(rs *appsv1.ReplicaSet, template *corev1.PodTemplateSpec) bool {
 	have, haveErr := runtime.DefaultUnstructuredConverter.ToUnstructured(authored(&rs.Spec.Template, injected))
 	want, wantErr := runtime.DefaultUnstructuredConverter.ToUnstructured(authored(template, injected))
 	return haveErr != nil || wantErr != nil || equality.Semantic.DeepDerivative(want, have)
+}
+
+// OtherVersion reports whether a container of the template names another tag or digest than the ReplicaSet's does.
+// No default accounts for that, and nor does an admission webhook that changes the registry or pins a digest.
+func OtherVersion(rs *appsv1.ReplicaSet, template *corev1.PodTemplateSpec) bool {
+	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
+	for _, have := range rs.Spec.Template.Spec.Containers {
+		for _, want := range template.Spec.Containers {
+			haveTag, haveDigest := version(have.Image)
+			wantTag, wantDigest := version(want.Image)
+			if have.Name == want.Name && (differ(haveTag, wantTag) || differ(haveDigest, wantDigest)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func version(image string) (tag, digest string) {
+	name, digest, _ := strings.Cut(image, "@")
+	_, tag, _ = strings.Cut(name[strings.LastIndex(name, "/")+1:], ":")
+	return tag, digest
 }
 
 func authored(template *corev1.PodTemplateSpec, injected v1alpha1.PodTemplateMetadata) *corev1.PodTemplateSpec {

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/utils/ptr"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
@@ -59,10 +58,16 @@ func decide(s Snapshot, now time.Time) Plan {
 	}
 	r, waiting := report(v, c, m), cmp.Or(m.waiting, c.waiting)
 
+	var status []Action
+	if until, ok := r.mayWait(v, waiting); ok && len(m.prepare)+len(m.actions) == 0 {
+		r.wakeAt = earliest(r.wakeAt, until)
+	} else {
+		status = writeStatus(s.Rollout, r.status, r.events)
+	}
 	// The status goes before the moves that follow from it. Its resourceVersion then stops them all if
 	// a user's command has come in since the Snapshot, and a crash leaves nothing to undo.
 	return Plan{
-		Actions:   slices.Concat(m.prepare, writeStatus(s.Rollout, r.status, r.events), m.actions),
+		Actions:   slices.Concat(m.prepare, status, m.actions),
 		Calls:     Calls{Router: m.routerCall, Step: c.stepCall},
 		Checks:    v.aws.checks,
 		Waiting:   waiting.text,
@@ -82,25 +87,11 @@ func isWeighty(plan Plan, ro *v1alpha1.Rollout) bool {
 		if before.StableRS != after.StableRS || before.CurrentPodHash != after.CurrentPodHash ||
 			!ptr.Equal(before.CurrentStepIndex, after.CurrentStepIndex) || before.Abort != after.Abort ||
 			!ptr.Equal(before.CollisionCount, after.CollisionCount) ||
-			!equality.Semantic.DeepEqual(before.Canary.StepPluginStatuses, after.Canary.StepPluginStatuses) ||
+			!sameOperations(before.Canary.StepPluginStatuses, after.Canary.StepPluginStatuses) ||
 			records(before) != records(after) || before.Canary.CurrentExperiment != after.Canary.CurrentExperiment ||
 			(after.Phase == v1alpha1.RolloutPhaseDegraded && before.Phase != after.Phase) {
 			return true
 		}
 	}
 	return false
-}
-
-// writeStatus returns the status write, or nothing if it would say nothing new.
-func writeStatus(ro *v1alpha1.Rollout, status v1alpha1.RolloutStatus, events []Event) []Action {
-	if equality.Semantic.DeepEqual(&ro.Status, &status) {
-		return nil
-	}
-	after := *ro
-	after.Status = status
-	why := string(status.Phase)
-	if status.Message != "" {
-		why += ": " + status.Message
-	}
-	return []Action{{Verb: UpdateStatus, Before: ro, Object: &after, Why: why, Events: events}}
 }

@@ -19,6 +19,8 @@ type moves struct {
 	held, unprotected *condition
 	// released means that pods go which a timer had kept.
 	released bool
+	// givenUp is how many available pods go with these scale-downs, and with those that are under way.
+	givenUp int
 
 	routerCall *plugged.Call
 
@@ -84,6 +86,7 @@ func move(v *view, c course, t target) moves {
 		if e.unsettled() {
 			m.wakeAt = earliest(m.wakeAt, v.nextPodCheck())
 		}
+		m.givenUp += r.available - r.availableAt(z.sizes[r])
 		m.released = m.released || (z.sizes[r] < r.asked && (!r.drainedAt.IsZero() || r.marked(v1alpha1.ScaleDownDeadlineAnnotation)))
 
 		switch action := e.action(v); {

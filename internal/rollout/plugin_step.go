@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/utils/ptr"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
@@ -223,7 +222,7 @@ func (c *course) callStepPlugins(v *view) {
 	}
 
 	all, stored := c.status.Canary.StepPluginStatuses, &v.ro.Status
-	if len(all) == 0 || v.answers.StepBusy || !equality.Semantic.DeepEqual(all, stored.Canary.StepPluginStatuses) {
+	if len(all) == 0 || v.answers.StepBusy || !sameOperations(all, stored.Canary.StepPluginStatuses) {
 		return
 	}
 	if i := slices.IndexFunc(all, func(o operation) bool { return o.Operation != opRun && isOpen(o) && v.pluginOf(o) != nil }); i >= 0 {

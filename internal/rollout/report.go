@@ -63,7 +63,7 @@ func report(v *view, c course, m moves) statement {
 		{v1alpha1.RolloutPaused, pausedCondition(v, c)},
 		{v1alpha1.RolloutCompleted, &condition{v1alpha1.RolloutCompleted, statusOf(c.promoted(v)), "RolloutCompleted", "RolloutCompleted"}},
 		{v1alpha1.RolloutProgressing, progressingCondition(v, c)},
-		{v1alpha1.RolloutAvailable, availableCondition(v, c)},
+		{v1alpha1.RolloutAvailable, availableCondition(v, c, m)},
 		{v1alpha1.RolloutReplicaFailure, replicaFailure(v)},
 		{v1alpha1.RolloutHeld, m.held},
 		{v1alpha1.RolloutUnprotected, m.unprotected},
@@ -129,8 +129,11 @@ func progressingCondition(v *view, c course) *condition {
 	return storedCondition(v.ro.Status.Conditions, v1alpha1.RolloutProgressing)
 }
 
-func availableCondition(v *view, c course) *condition {
-	if have := int(c.status.AvailableReplicas); have == v.Replicas && (v.blueGreen == nil || !v.main.open()) || have > v.Replicas && v.blueGreen == nil {
+// availableCondition leaves out a canary's pods that are being scaled away. Otherwise it would turn true for
+// an instant between any two steps, in the very plan that takes the next pod.
+func availableCondition(v *view, c course, m moves) *condition {
+	have := int(c.status.AvailableReplicas)
+	if (v.blueGreen == nil && have-m.givenUp >= v.Replicas) || (v.blueGreen != nil && have == v.Replicas && !v.main.open()) {
 		return &condition{v1alpha1.RolloutAvailable, corev1.ConditionTrue, "AvailableReason", "Rollout has minimum availability"}
 	}
 	return &condition{v1alpha1.RolloutAvailable, corev1.ConditionFalse, "AvailableReason", "Rollout does not have minimum availability"}
@@ -198,9 +201,9 @@ func phase(v *view, c course, progress *v1alpha1.RolloutCondition) (v1alpha1.Rol
 	case v.restartAt != nil && !v.restartAt.Equal(s.RestartedAt):
 		return progressing("rollout is restarting")
 	case int(s.UpdatedReplicas) < v.Replicas:
-		return progressing("more replicas need to be updated")
+		return progressing(messageUpdating)
 	case s.AvailableReplicas < s.UpdatedReplicas:
-		return progressing("updated replicas are still becoming available")
+		return progressing(messageStarting)
 	case v.blueGreen != nil && !v.main.selects(v.current):
 		return progressing("active service cutover pending")
 	case v.blueGreen != nil && c.measuring(v):
@@ -208,12 +211,12 @@ func phase(v *view, c course, progress *v1alpha1.RolloutCondition) (v1alpha1.Rol
 	case v.blueGreen != nil && !c.promoted(v):
 		return progressing("waiting for post-promotion verification to complete")
 	case v.blueGreen == nil && !v.routed && s.Replicas > s.UpdatedReplicas:
-		return progressing("old replicas are pending termination")
+		return progressing(messageTerminating)
 	case !c.promoted(v):
 		return progressing("waiting for all steps to complete")
 	case int(v.current.rs.Status.AvailableReplicas) < v.Replicas:
 		// The sum above takes in the pods that are only being kept.
-		return progressing("updated replicas are still becoming available")
+		return progressing(messageStarting)
 	case !v.trafficIsHome() || (c.promotion != "" && v.trial != nil):
 		return progressing("waiting for traffic to move to the stable Service")
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/router"
@@ -62,7 +61,7 @@ func (v *view) weightsOnRecord(ingresses []string) bool {
 		return false
 	}
 	now.Verified = new(true)
-	return equality.Semantic.DeepEqual(stored.Canary.Weights, now) &&
+	return sameWeights(stored.Canary.Weights, now) &&
 		slices.EqualFunc(stored.ALBs, ingresses, func(s v1alpha1.ALBStatus, name string) bool { return s.Ingress == name })
 }
 

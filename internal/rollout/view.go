@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/analysis"
@@ -70,11 +71,11 @@ func observe(s Snapshot, now time.Time) (*view, *Need) {
 
 	if v.current = v.findCurrent(s); v.current == nil {
 		planned := newReplicaSet(ro, templateHashes(ro).Current)
-		if !s.Live || s.Admission == nil {
+		if !s.Live || (s.Admission == nil && !v.plainlyNew()) {
 			return nil, &Need{DryRun: planned}
 		}
 		v.current = newRevision(planned)
-		v.current.planned, v.refused = true, s.Admission.Refused
+		v.current.planned, v.refused = true, ptr.Deref(s.Admission, Admission{}).Refused
 		v.revisions = append(v.revisions, v.current)
 		v.nameTaken = slices.ContainsFunc(s.ReplicaSets, func(rs *appsv1.ReplicaSet) bool { return rs.Name == planned.Name })
 	}
@@ -118,6 +119,13 @@ func (v *view) findCurrent(s Snapshot) *revision {
 	return v.oldest(func(r *revision) bool {
 		return identity.Runs(r.rs, template) || (s.Admission != nil && s.Admission.Template != nil && identity.Runs(r.rs, s.Admission.Template))
 	})
+}
+
+// plainlyNew reports whether a dry run could tell nothing that the real creation will not. That has to be the
+// plan's first write then, which behind a router it may not be.
+func (v *view) plainlyNew() bool {
+	return len(v.revisions) > 0 && !v.routed && !wasHalted(&v.ro.Status) &&
+		!slices.ContainsFunc(v.revisions, func(r *revision) bool { return !identity.OtherVersion(r.rs, &v.ro.Spec.Template) })
 }
 
 // barred reports whether the current revision may not get its first pod.

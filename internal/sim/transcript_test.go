@@ -180,6 +180,9 @@ func show(t *testing.T, c *Cluster, what string) string {
 	switch what {
 	case "status":
 		dump(c.Rollout().Status)
+	case "counts":
+		s := &c.Rollout().Status
+		fmt.Fprintf(&b, "%d pods, %d updated, %d available; Available=%s\n", s.Replicas, s.UpdatedReplicas, s.AvailableReplicas, conditionOf(s, v1alpha1.RolloutAvailable).Status)
 	case "plugins":
 		dump(c.Rollout().Status.Canary.StepPluginStatuses)
 	case "duration":
