@@ -13,7 +13,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/kubernetes/scheme"
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -61,9 +63,8 @@ func New(client kubernetes.Interface, options Options) *Kubelet {
 		records: newRecords(),
 		queue:   workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[podKey](10*time.Millisecond, time.Second)),
 	}
-	bound := fields.OneTermNotEqualSelector("spec.nodeName", "")
 	k.pods, k.informer = cache.NewInformerWithOptions(cache.InformerOptions{
-		ListerWatcher: cache.NewListWatchFromClient(client.CoreV1().RESTClient(), "pods", metav1.NamespaceAll, bound),
+		ListerWatcher: boundPods(client),
 		ObjectType:    &corev1.Pod{},
 		Handler: cache.ResourceEventHandlerFuncs{
 			AddFunc:    k.enqueue,
@@ -72,6 +73,22 @@ func New(client kubernetes.Interface, options Options) *Kubelet {
 		},
 	})
 	return k
+}
+
+// boundPods goes through the typed client, which asks for protobuf where its REST client would get JSON.
+func boundPods(client kubernetes.Interface) *cache.ListWatch {
+	pods := client.CoreV1().Pods(metav1.NamespaceAll)
+	bound := fields.OneTermNotEqualSelector("spec.nodeName", "").String()
+	return &cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			options.FieldSelector = bound
+			return pods.List(ctx, options)
+		},
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			options.FieldSelector = bound
+			return pods.Watch(ctx, options)
+		},
+	}
 }
 
 // Run returns when ctx has ended and every process is gone. It logs to the context's logger.
