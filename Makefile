@@ -10,7 +10,7 @@ GENERATORS    := ./internal/chart ./internal/olm
 export CGO_ENABLED ?= 0
 
 .DEFAULT_GOAL := build
-.PHONY: build install image catalog test bench-failover generate verify vet lint cross help
+.PHONY: build install image catalog test bench bench-failover generate verify vet lint cross help
 
 build: ## Build bin/outrigger
 	go build -o bin/ ./cmd/outrigger
@@ -44,6 +44,13 @@ test: ## Run all tests; pass flags for go test in TESTFLAGS
 	run() { go test -vet=off -timeout 20m "$$@" $(TESTFLAGS); }; \
 	run $$(echo "$$all" | grep -Ev "$$cluster" | cut -d ' ' -f 1); others=$$?; \
 	run -p 1 $$(echo "$$all" | grep -E "$$cluster" | cut -d ' ' -f 1) && exit $$others
+
+BENCH      :=
+BENCHFLAGS :=
+CONTROLLER :=
+
+bench: $(if $(CONTROLLER),,build) ## Measure the controller, and the peer if there is one; BENCH picks parts, CONTROLLER a binary, BENCHFLAGS=-h lists more
+	go run ./test/bench -controller "$(or $(CONTROLLER),bin/outrigger)" $(if $(BENCH),-parts "$(BENCH)") $(BENCHFLAGS)
 
 bench-failover: ## Measure how soon every Rollout reacts again after a replica stops or dies
 	go test -run '^$$' -bench Failover -benchtime 5x -timeout 20m ./test/ha

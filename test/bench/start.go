@@ -1,0 +1,72 @@
+package main
+
+import (
+	"context"
+	"log"
+	"time"
+
+	"github.com/outrigger-cd/outrigger/internal/sandbox/programs"
+)
+
+// start is what it cost a new controller to take up a population and come to rest.
+type start struct {
+	// answered is when it acted on the Rollout that was changed while no controller ran.
+	answered time.Duration
+	// cpu is in seconds, and the next three in MiB.
+	cpu                    float64
+	memory, peak, resident float64
+	// writes leaves out Leases and that answer.
+	writes float64
+}
+
+// start changes the last Rollout, starts a controller, and returns it once it has been idle for the time of rest.
+func (p *population) start(ctx context.Context, rest time.Duration, profile string) (_ *controller, cost start, err error) {
+	last := app(p.size - 1)
+	p.touches++
+	generation, err := p.touch(ctx, last)
+	if err != nil {
+		return nil, cost, err
+	}
+	o, err := p.observe(ctx)
+	if err != nil {
+		return nil, cost, err
+	}
+	defer o.stop()
+	earlier, err := p.requestsSince(ctx, nil)
+	if err == nil {
+		err = p.program(programs.APIServer).awaitIdle(ctx, idleAPIServer)
+	}
+	if err != nil {
+		return nil, cost, err
+	}
+
+	c, err := p.startController(ctx)
+	if err != nil {
+		return nil, cost, err
+	}
+	defer func() {
+		if err != nil {
+			c.stop()
+		}
+	}()
+	peak := c.watchPeak(ctx)
+	defer peak()
+	finishProfile := c.profileCPU(ctx, profile)
+	answered, err := o.awaitAnswer(ctx, last, generation)
+	if err == nil {
+		err = c.awaitIdle(ctx, idleController)
+	}
+	finishProfile()
+	if err == nil {
+		err = sleep(ctx, rest)
+	}
+	if err != nil {
+		return nil, cost, err
+	}
+	cost = start{answered: answered.Sub(c.started), cpu: c.cpu(), peak: peak()}
+	cost.memory, cost.resident = c.memory()
+	sent, err := p.requestsSince(ctx, earlier)
+	cost.writes = sent.writes() + sent[eventWrites] - float64(o.of(last).changes)
+	log.Printf("  %d Rollouts: acted after %.2f s; at rest %.0f MiB and %.2f s of CPU; %v", p.size, cost.answered.Seconds(), cost.memory, cost.cpu, sent)
+	return c, cost, err
+}
