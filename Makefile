@@ -10,7 +10,7 @@ GENERATORS    := ./internal/chart ./internal/olm
 export CGO_ENABLED ?= 0
 
 .DEFAULT_GOAL := build
-.PHONY: build install image catalog test bench bench-failover generate verify vet lint cross help
+.PHONY: build install image catalog test simulate bench bench-failover generate verify vet lint cross help
 
 build: ## Build bin/outrigger
 	go build -o bin/ ./cmd/outrigger
@@ -51,6 +51,13 @@ CONTROLLER :=
 
 bench: $(if $(CONTROLLER),,build) ## Measure the controller, and the peer if there is one; BENCH picks parts, CONTROLLER a binary, BENCHFLAGS=-h lists more
 	go run ./test/bench -controller "$(or $(CONTROLLER),bin/outrigger)" $(if $(BENCH),-parts "$(BENCH)") $(BENCHFLAGS)
+
+RUNS    := 1000000
+SEED    := 1
+WORKERS  = $(shell getconf _NPROCESSORS_ONLN)
+
+simulate: ## Play RUNS simulated stories under faults, with the seeds from SEED on, WORKERS at a time
+	cd internal/sim && go test -vet=off -timeout 0 -run '^TestCampaign$$' -runs $(RUNS) -first $(SEED) -workers $(WORKERS)
 
 bench-failover: ## Measure how soon every Rollout reacts again after a replica stops or dies
 	go test -run '^$$' -bench Failover -benchtime 5x -timeout 20m ./test/ha

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -132,15 +131,6 @@ func patched(stored, before, after map[string]string) map[string]string {
 		}
 	}
 	return out
-}
-
-// asStored passes a status through JSON, which drops what the API cannot hold, such as parts of a second.
-func asStored[Status any](status *Status) (stored Status) {
-	text, err := json.Marshal(status)
-	if err := errors.Join(err, json.Unmarshal(text, &stored)); err != nil {
-		panic(fmt.Sprintf("a status does not survive JSON: %v", err))
-	}
-	return stored
 }
 
 // same is semantic equality, which is slow, behind a quicker test that settles most cases.

@@ -3,7 +3,6 @@ package sim
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -191,7 +190,7 @@ func (k *checker) beforeWrite(c *Cluster, action rollout.Action) func() {
 		}
 		if s := &c.stored.rollout.Status; action.Verb == rollout.UpdateStatus {
 			k.follow(c, s)
-			k.unseenRelease = k.unseenRelease && (s.ObservedGeneration != strconv.FormatInt(c.stored.rollout.Generation, 10) || isHalted(s))
+			k.unseenRelease = k.unseenRelease && (!c.stored.observed() || isHalted(s))
 			if problem := contradiction(c.stored.rollout); problem != "" {
 				k.fail(c, "The status", problem)
 			}

@@ -56,6 +56,8 @@ type Cluster struct {
 
 	stored state
 	pods   []*pod
+	// lastWorkload is the stored Deployment, or the one that was deleted.
+	lastWorkload *appsv1.Deployment
 	// podNumbers counts the pods that each ReplicaSet has created.
 	podNumbers map[string]int
 	// broken holds the images whose pods are never ready.

@@ -15,65 +15,76 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/identity"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
 )
 
 type decider = func(rollout.Snapshot, time.Time) rollout.Plan
 
 // play runs a story with the options' decisions and the actors shuffled, then lets it end. The error has the story's transcript.
-func play(s story, options Options) error {
-	var log []func() string
-	var c *Cluster
-	note := func(text func() string) {
-		now := c.now
-		log = append(log, func() string { return now.Format("04:05.0 ") + text() })
-	}
+func play(s story, options Options) error { return playCounting(s, options, &totals{}) }
+
+func playCounting(s story, options Options, counts *totals) error {
 	// The proxies are as late as the drain allows.
 	drain := time.Duration(ptr.Deref(ptr.Deref(s.Spec.Strategy.Canary, v1alpha1.CanaryStrategy{}).DrainSeconds, 5)) * time.Second
 	options.PodStart, options.PodStop, options.RouterLag, options.ConfirmLag = s.PodStart, s.PodStop, drain, s.ConfirmLag
-	options.OnWrite = func(a rollout.Action) { note(func() string { return describe(a) }) }
-	options.OnRun = func(before, after *v1alpha1.AnalysisRun) {
-		note(func() string { return strings.Join(describeRun(before, after), "; ") })
+	options.OnWrite = func(rollout.Action) { counts.writes++ }
+	options.OnRun = func(_, _ *v1alpha1.AnalysisRun) { counts.writes++ }
+	if err := s.run(New(options), counts, func(beat) {}); err != nil {
+		return fmt.Errorf("%w\n%s", err, s.transcript(options))
 	}
-	options.OnCall = func(text string) { note(func() string { return text }) }
-	c = New(options)
-	err := s.run(c, note)
-	if err == nil {
-		return nil
-	}
-	s.Spec.Selector, s.Spec.Template = nil, corev1.PodTemplateSpec{}
-	spec, _ := json.Marshal(s.Spec)
-	var b strings.Builder
-	for _, line := range log {
-		if text := line(); !strings.HasSuffix(text, " ") {
-			b.WriteString(text + "\n")
-		}
-	}
-	return fmt.Errorf("%w\n%s\n%s%s", err, spec, b.String(), summary(c))
+	return nil
 }
 
-func (s story) run(c *Cluster, note func(func() string)) error {
+// transcript plays the story again, which costs less than taking notes of all that never fail.
+func (s story) transcript(options Options) string {
+	var b strings.Builder
+	var c *Cluster
+	note := func(text string) {
+		if text != "" {
+			b.WriteString(c.now.Format("04:05.0 ") + text + "\n")
+		}
+	}
+	options.OnWrite = func(a rollout.Action) { note(describe(a)) }
+	options.OnRun = func(before, after *v1alpha1.AnalysisRun) { note(strings.Join(describeRun(before, after), "; ")) }
+	options.OnCall = note
+	c = New(options)
+	_ = s.run(c, &totals{}, func(b beat) { note(fmt.Sprintf("== %s %d", b.Kind, b.N)) }) // The caller has the error.
+
+	s.Spec.Selector, s.Spec.Template, s.Beats = nil, corev1.PodTemplateSpec{}, nil
+	setting, _ := json.Marshal(s)
+	return fmt.Sprintf("%s\n%s%s", setting, b.String(), summary(c))
+}
+
+func (s story) run(c *Cluster, counts *totals, announce func(beat)) error {
 	ro := newRollout()
 	ro.Spec = s.Spec
+	if s.Source != nil {
+		s.Source.adopt(c, &ro.Spec)
+	}
 	setUp(c, ro)
 	c.Apply(ro)
-	if err := c.Settle(time.Minute, time.Hour); err != nil {
-		return err
+	// The extremes say nothing of a story that begins with no pods.
+	calm := s.Source == nil || !s.Source.Early
+	if calm {
+		if err := c.Settle(time.Minute, time.Hour); err != nil {
+			return err
+		}
 	}
 	c.ResetExtremes()
 
-	calm := true
 	for _, b := range s.Beats {
-		note(func() string { return fmt.Sprintf("== %s %d", b.Kind, b.N) })
+		announce(b)
 		b.perform(c)
+		b.count(counts)
 		calm = calm && (slices.Contains(calmBeats, b.Kind) || slices.Contains(calmGateBeats, b.Kind))
-		shuffle(c, rand.New(rand.NewPCG(b.Seed, 0)), b.Turns)
+		counts.crashes += shuffle(c, rand.New(rand.NewPCG(b.Seed, 0)), b.Turns)
 		if c.checker.err != nil {
 			return c.checker.err
 		}
 	}
 
-	note(func() string { return "== the faults end" })
+	announce(beat{Kind: "the faults end"})
 	if err := finish(c); err != nil {
 		return err
 	}
@@ -93,8 +104,9 @@ func setUp(c *Cluster, ro *v1alpha1.Rollout) {
 }
 
 // shuffle gives turns to actors at random. Each burst has its own odds, so that some starve an actor
-// throughout: a watch that is seconds late, or a ReplicaSet controller that is.
-func shuffle(c *Cluster, r *rand.Rand, turns int) {
+// throughout: a watch that is seconds late, or a ReplicaSet controller that is. It returns how often the
+// controller crashed or lost its plan.
+func shuffle(c *Cluster, r *rand.Rand, turns int) (crashes int) {
 	actors := []func(){
 		func() { c.stepController() },
 		func() { c.stepController() },
@@ -114,7 +126,8 @@ func shuffle(c *Cluster, r *rand.Rand, turns int) {
 		},
 		func() { c.now = c.now.Add(time.Duration(r.IntN(1500)) * time.Millisecond) },
 	}
-	odds := []func(){c.controller.dropPlan}
+	crash := func() { c.crash(); crashes++ }
+	odds := []func(){func() { c.controller.dropPlan(); crashes++ }}
 	if spec := &c.Rollout().Spec; len(rollout.TemplateRefs(c.Rollout())) > 0 || hasExperiment(spec) {
 		cache := &c.controller.cache
 		actors = append(actors, func() {
@@ -126,7 +139,7 @@ func shuffle(c *Cluster, r *rand.Rand, turns int) {
 				_ = c.stepExperimenter(cache.experiments[r.IntN(n)]) || slices.ContainsFunc(cache.experiments, c.stepExperimenter)
 			}
 		})
-		odds[0] = c.crash
+		odds[0] = crash
 		// A release has further to go, so a burst begins at some point of a fair run.
 		for steps := r.IntN(1 + turns); steps > 0 && c.checker.err == nil; steps-- {
 			if !c.step() {
@@ -135,7 +148,7 @@ func shuffle(c *Cluster, r *rand.Rand, turns int) {
 		}
 	}
 	if usesPlugins(c.Rollout()) {
-		actors, odds = append(actors, func() { c.stepPlugins() }), append(odds, c.crash)
+		actors, odds = append(actors, func() { c.stepPlugins() }), append(odds, crash)
 	}
 	for _, actor := range actors {
 		odds = append(odds, slices.Repeat([]func(){actor}, []int{1, 4, 8, 8}[r.IntN(4)])...)
@@ -144,6 +157,7 @@ func shuffle(c *Cluster, r *rand.Rand, turns int) {
 		odds[r.IntN(len(odds))]()
 		c.runProxy()
 	}
+	return crashes
 }
 
 func hasExperiment(spec *v1alpha1.RolloutSpec) bool {
@@ -153,8 +167,7 @@ func hasExperiment(spec *v1alpha1.RolloutSpec) bool {
 
 // finish mends everything and promotes through the pauses, as a patient user would.
 func finish(c *Cluster) error {
-	c.Mend()
-	applyTemplates(c)
+	mend(c)
 	c.Edit(func(spec *v1alpha1.RolloutSpec) {
 		spec.Paused = false
 		// Scaling or a new step may have made the ceiling too low.
@@ -219,7 +232,7 @@ func checkOutcome(c *Cluster) error {
 	}
 	for _, p := range c.pods {
 		switch labels := p.meta.Labels; {
-		case labels[v1alpha1.HashLabel] != status.StableRS, !status.Abort && p.image != imageOf(&ro.Spec.Template):
+		case labels[v1alpha1.HashLabel] != status.StableRS, !status.Abort && p.image != imageOf(c.template()):
 			return fmt.Errorf("it ended with pod %s of image %s", p.meta.Name, p.image)
 		case ro.Spec.RestartAt != nil && (status.RestartedAt == nil || status.RestartedAt.Unix() != ro.Spec.RestartAt.Unix()):
 			return errors.New("the restart did not end")
@@ -249,7 +262,13 @@ func checkQuiet(c *Cluster) error {
 		return &Violation{"G9", "a settled Rollout still has a timer"}
 	}
 	c.now = c.now.Add(24 * time.Hour)
-	if plan := c.options.Decide(c.snapshot(c.stored), c.now); plan.Need != nil || len(plan.Actions) > 0 {
+	s := c.snapshot(c.stored)
+	// A Deployment that is no older than the current ReplicaSet may have been created anew, with the generation
+	// that the status has seen. If its template has another hash, as after an undo, only a live read tells.
+	current := c.stored.replicaSet(s.Rollout.Status.CurrentPodHash)
+	s.Live = s.Workload != nil && !s.Workload.CreationTimestamp.Before(&current.CreationTimestamp) &&
+		!identity.OfTemplate(&s.Workload.Template, s.Rollout.Status.CollisionCount).Has(hashOf(current))
+	if plan := c.options.Decide(s, c.now); plan.Need != nil || len(plan.Actions) > 0 {
 		return &Violation{"G9", fmt.Sprintf("a settled Rollout still has a plan: %+v", plan)}
 	}
 	return nil

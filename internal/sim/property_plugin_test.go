@@ -47,20 +47,6 @@ func (b beat) setMood(c *Cluster) {
 
 var pluginBeats = slices.Concat([]string{"mood", "mood", "mood", "mend"}, allBeats)
 
-func TestPluginsKeepTheGuaranteesInAnyOrder(t *testing.T) {
-	t.Parallel()
-	generator := rapid.OneOf(stories(pluggedCanaries, pluginBeats), stories(pluggedCanaries, calmBeats), gatedStories(pluggedCanaries), experimentStories(pluggedCanaries))
-	rapid.Check(t, func(t *rapid.T) {
-		// These stories are long, and rapid has one count for all tests.
-		if rapid.IntRange(0, 2).Draw(t, "left out") > 0 {
-			return
-		}
-		if err := play(generator.Draw(t, "story"), Options{}); err != nil {
-			t.Fatal(err)
-		}
-	})
-}
-
 func TestTakingAPluginsErrorForSuccessIsCaught(t *testing.T) {
 	t.Parallel()
 	credulous := func(s rollout.Snapshot, now time.Time) rollout.Plan {

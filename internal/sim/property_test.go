@@ -32,41 +32,21 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-var strategies = map[string]*rapid.Generator[v1alpha1.RolloutSpec]{
-	"canary":     basicCanaries,
-	"routed":     routedCanaries,
-	"blue-green": blueGreens,
-}
+var strategies = []struct {
+	name  string
+	specs *rapid.Generator[v1alpha1.RolloutSpec]
+}{{"canary", basicCanaries}, {"routed", routedCanaries}, {"blue-green", blueGreens}}
 
 func TestGuaranteesHoldInAnyOrder(t *testing.T) {
-	for name, specs := range strategies {
-		for mood, generator := range map[string]*rapid.Generator[story]{
-			"calm": stories(specs, calmBeats), "faulty": stories(specs, allBeats),
-			"calm gates": gatedStories(specs, slices.Concat(calmGateBeats, calmBeats)...), "faulty gates": gatedStories(specs),
-		} {
-			t.Run(name+"/"+mood, func(t *testing.T) {
-				t.Parallel()
-				rapid.Check(t, func(t *rapid.T) {
-					if err := play(generator.Draw(t, "story"), Options{}); err != nil {
-						t.Fatal(err)
-					}
-				})
-			})
-		}
+	for _, k := range kinds {
+		t.Run(k.name, func(t *testing.T) {
+			t.Parallel()
+			rapid.Check(t, k.property)
+		})
 	}
 }
 
-// TestExperimentTrafficHoldsInAnyOrder spends its stories on a step that the others seldom reach.
-func TestExperimentTrafficHoldsInAnyOrder(t *testing.T) {
-	t.Parallel()
-	generator := experimentStories(routedCanaries)
-	rapid.Check(t, func(t *rapid.T) {
-		if err := play(generator.Draw(t, "story"), Options{}); err != nil {
-			t.Fatal(err)
-		}
-	})
-}
-
+// experimentStories are spent on a step that the others seldom reach.
 func experimentStories(routed *rapid.Generator[v1alpha1.RolloutSpec]) *rapid.Generator[story] {
 	specs := rapid.Custom(func(t *rapid.T) v1alpha1.RolloutSpec {
 		spec := routed.Draw(t, "spec")

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -36,9 +37,9 @@ var templates = func() map[string]*v1alpha1.AnalysisTemplateSpec {
 var finiteTemplates = []string{"once", "lenient", "streak", "several"}
 
 func applyTemplates(c *Cluster) {
-	for name, spec := range templates {
+	for _, name := range slices.Sorted(maps.Keys(templates)) {
 		if c.stored.templates[analysis.Ref{Name: name}] == nil {
-			c.ApplyTemplate(analysis.Ref{Name: name}, spec)
+			c.ApplyTemplate(analysis.Ref{Name: name}, templates[name])
 		}
 	}
 }
@@ -129,10 +130,10 @@ var answers = []Answer{
 func (b beat) performAtGate(c *Cluster) {
 	switch b.Kind {
 	case "answer":
-		c.SetAnswer(imageOf(&c.Rollout().Spec.Template), answers[b.N])
+		c.SetAnswer(imageOf(c.template()), answers[b.N])
 	case "sicken-newest":
 		for _, p := range c.pods[max(0, len(c.pods)-1-b.N):] {
-			if p.image == imageOf(&c.Rollout().Spec.Template) {
+			if p.image == imageOf(c.template()) {
 				c.sicken(p)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 	"pgregory.net/rapid"
@@ -21,6 +22,8 @@ type story struct {
 	PodStart, PodStop time.Duration
 	ConfirmLag        time.Duration
 	Beats             []beat
+	// Source is nil without a workloadRef.
+	Source *source
 }
 
 // beat is a command or a fault, and then some turns of the actors in an order that Seed decides.
@@ -36,6 +39,19 @@ var (
 	calmBeats = []string{"wait", "image", "image", "undo", "promote", "promote", "full", "abort", "abort", "retry", "pause", "resume", "restart", "steps"}
 	allBeats  = append([]string{"scale", "scale", "sicken", "sicken", "kill", "break", "mend", "revert", "quota"}, calmBeats...)
 )
+
+// commandBeats are what a person may do at any time. All other beats but "wait" and "mend" are faults.
+var commandBeats = []string{"image", "undo", "promote", "full", "abort", "retry", "pause", "resume", "restart", "steps", "scale", "scale-source", "terminate", "argocd-resume", "argocd-skip"}
+
+func (b beat) count(counts *totals) {
+	switch {
+	case slices.Contains(commandBeats, b.Kind):
+		counts.commands++
+	case b.Kind == "wait", b.Kind == "mend", b.Kind == "answer" && answers[b.N].Reply == Good:
+	default:
+		counts.faults++
+	}
+}
 
 func stories(spec *rapid.Generator[v1alpha1.RolloutSpec], kinds []string) *rapid.Generator[story] {
 	beats := rapid.Custom(func(t *rapid.T) beat {
@@ -190,7 +206,7 @@ func (b beat) perform(c *Cluster) {
 	image := fmt.Sprintf("v%d", 1+b.N%4)
 	switch b.Kind {
 	case "image":
-		c.Edit(func(spec *v1alpha1.RolloutSpec) { spec.Template.Spec.Containers[0].Image = image })
+		c.editTemplate(func(t *corev1.PodTemplateSpec) { t.Spec.Containers[0].Image = image })
 	case "undo":
 		_ = c.Undo() // With one revision there is nothing to undo.
 	case "steps":
@@ -224,8 +240,9 @@ func (b beat) perform(c *Cluster) {
 	case "mood":
 		b.setMood(c)
 	case "mend":
-		c.Mend()
-		applyTemplates(c)
+		mend(c)
+	case "scale-source", "break-source", "delete-source":
+		b.performOnSource(c)
 	case "revert":
 		if services := c.stored.services; len(services) > 0 && b.N%3 > 0 {
 			c.ApplyService(newService(services[b.N%len(services)].Name))

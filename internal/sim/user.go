@@ -8,7 +8,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -62,7 +61,7 @@ func (c *Cluster) Edit(change func(*v1alpha1.RolloutSpec)) {
 	before := c.stored.rollout
 	c.updateRollout(func(ro *v1alpha1.Rollout) { change(&ro.Spec) })
 	after := c.stored.rollout
-	if !equality.Semantic.DeepEqual(&before.Spec.Template, &after.Spec.Template) {
+	if after.Generation != before.Generation && !same(&before.Spec.Template, &after.Spec.Template) {
 		c.checker.newRelease()
 	}
 }
@@ -158,7 +157,7 @@ func (c *Cluster) Restart() {
 	c.Edit(func(spec *v1alpha1.RolloutSpec) { spec.RestartAt = new(metav1.NewTime(c.now)) })
 }
 
-// Undo puts the template of the revision before the latest into the Rollout, as the API server stored it.
+// Undo puts the template of the revision before the latest into the Rollout or its Deployment, as the API server stored it.
 func (c *Cluster) Undo() error {
 	if len(c.stored.replicaSets) < 2 {
 		return errors.New("there is no earlier revision")
@@ -168,7 +167,7 @@ func (c *Cluster) Undo() error {
 	})
 	template := ranked[1].Spec.Template.DeepCopy()
 	delete(template.Labels, v1alpha1.HashLabel)
-	c.Edit(func(spec *v1alpha1.RolloutSpec) { spec.Template = *template })
+	c.editTemplate(func(t *corev1.PodTemplateSpec) { *t = *template })
 	return nil
 }
 

@@ -2,11 +2,13 @@ package sim
 
 import (
 	"fmt"
+	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
 )
 
@@ -21,9 +23,9 @@ func (c *Cluster) ApplyWorkload(deployment *appsv1.Deployment) {
 		if !same(&before.Spec, &next.Spec) {
 			next.Generation++
 		}
-		if !same(&before.Spec.Template, &next.Spec.Template) {
-			c.checker.newRelease()
-		}
+	}
+	if last := c.lastWorkload; last != nil && !same(&last.Spec.Template, &next.Spec.Template) {
+		c.checker.newRelease()
 	}
 	c.putWorkload(next)
 }
@@ -32,10 +34,37 @@ func (c *Cluster) ApplyWorkload(deployment *appsv1.Deployment) {
 func (c *Cluster) putWorkload(deployment *appsv1.Deployment) {
 	if deployment != nil {
 		c.version(deployment)
+		c.lastWorkload = deployment
 	}
 	next := c.stored
 	next.workload = deployment
 	c.publish(next)
+}
+
+// template is the pod template that the user has asked for, in the Rollout or in its Deployment.
+func (c *Cluster) template() *corev1.PodTemplateSpec {
+	if c.stored.rollout.Spec.WorkloadRef != nil && c.lastWorkload != nil {
+		return &c.lastWorkload.Spec.Template
+	}
+	return &c.stored.rollout.Spec.Template
+}
+
+// editTemplate changes that template where it is.
+func (c *Cluster) editTemplate(change func(*corev1.PodTemplateSpec)) {
+	if c.stored.rollout.Spec.WorkloadRef == nil || c.lastWorkload == nil {
+		c.Edit(func(spec *v1alpha1.RolloutSpec) { change(&spec.Template) })
+		return
+	}
+	next := c.lastWorkload.DeepCopy()
+	change(&next.Spec.Template)
+	c.ApplyWorkload(next)
+}
+
+// observed reports whether the stored status is about the latest spec of the Rollout and of its Deployment.
+func (s *state) observed() bool {
+	status := &s.rollout.Status
+	return status.ObservedGeneration == strconv.FormatInt(s.rollout.Generation, 10) &&
+		(s.rollout.Spec.WorkloadRef == nil || (s.workload != nil && status.WorkloadObservedGeneration == strconv.FormatInt(s.workload.Generation, 10)))
 }
 
 func (c *Cluster) scaleWorkload(scale *autoscalingv1.Scale) {
@@ -54,7 +83,7 @@ func (c *Cluster) syncWorkload() bool {
 	if c.broken[d.Name] {
 		status.AvailableReplicas = min(status.Replicas, 1)
 	}
-	if same(&d.Status, &status) {
+	if was := &d.Status; was.ObservedGeneration == status.ObservedGeneration && was.Replicas == status.Replicas && was.AvailableReplicas == status.AvailableReplicas {
 		return false
 	}
 	next := *d
