@@ -13,6 +13,7 @@ import (
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/analysis"
+	"github.com/outrigger-cd/outrigger/internal/quantity"
 )
 
 var creatable = map[string]schema.GroupVersionResource{
@@ -103,7 +104,7 @@ func (c *Client) analysisTemplate(ctx context.Context, namespace string, ref ana
 		return nil, err
 	}
 	var template v1alpha1.AnalysisTemplate // Both kinds have this shape.
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(raw.Object, &template); err != nil {
+	if err := quantity.FromUnstructured(raw.Object, &template); err != nil {
 		return nil, refuse("read %s: %w", ref, err)
 	}
 	return &template, nil

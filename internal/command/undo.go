@@ -15,6 +15,7 @@ import (
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/identity"
+	"github.com/outrigger-cd/outrigger/internal/quantity"
 )
 
 // Undo puts the pod template of an earlier revision back. Revision 0 is the one before the newest.
@@ -80,7 +81,7 @@ func pickRevision(ro *v1alpha1.Rollout, sets []unstructured.Unstructured, want i
 // inPlace reports whether rs runs the current template.
 func inPlace(ro *v1alpha1.Rollout, current map[string]any, rs *appsv1.ReplicaSet) bool {
 	var template corev1.PodTemplateSpec
-	if runtime.DefaultUnstructuredConverter.FromUnstructured(current, &template) != nil {
+	if quantity.FromUnstructured(current, &template) != nil {
 		return false
 	}
 	// A Rollout's template lacks the API server's defaults, so it takes the controller's word to be sure.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/manifest"
+	"github.com/outrigger-cd/outrigger/internal/quantity"
 )
 
 // lenientRollout is a Rollout whose decoding does not fail. The CRD lets in values that the Go types
@@ -90,7 +91,7 @@ func (t *lenientTemplate) UnmarshalJSON(data []byte) (err error) {
 func salvage[T any](data []byte, into *T) (undecodable, err error) {
 	var empty T
 	*into = empty
-	failure := kjson.Unmarshal(data, into)
+	failure := quantity.Unmarshal(data, into)
 	if failure == nil {
 		return nil, nil
 	}

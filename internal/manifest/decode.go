@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	kjson "sigs.k8s.io/json"
+
+	"github.com/outrigger-cd/outrigger/internal/quantity"
 )
 
 // Into decodes the object into obj, a pointer to a Go type such as
@@ -88,12 +90,16 @@ func misfit(data, obj any) (path []step, err error) {
 }
 
 // UnknownFields returns an *Error for each field of the object that the type of
-// obj lacks, which is usually a misspelling. Call it after Into has succeeded
-// with the same obj.
+// obj lacks, which is usually a misspelling. If Into fails, it returns that
+// error alone.
 func (d Document) UnknownFields(obj any) []error {
 	encoded, err := json.Marshal(d.Object.Object)
 	if err != nil {
 		return []error{d.errorAt(nil, err)}
+	}
+	// The strict decoder has no guard against an absurd quantity.
+	if err := d.Into(obj); err != nil {
+		return []error{err}
 	}
 	unknown, err := kjson.UnmarshalStrict(encoded, obj, kjson.DisallowUnknownFields)
 	if err != nil {
@@ -130,7 +136,7 @@ func decode(data, obj any) error {
 	if err != nil {
 		return err
 	}
-	return kjson.UnmarshalCaseSensitivePreserveInts(encoded, obj)
+	return quantity.Unmarshal(encoded, obj)
 }
 
 type member struct {

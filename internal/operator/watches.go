@@ -24,6 +24,7 @@ import (
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/install"
 	"github.com/outrigger-cd/outrigger/internal/operator/plan"
+	"github.com/outrigger-cd/outrigger/internal/quantity"
 )
 
 // monitorPoll is how often a cluster without ServiceMonitors is asked for them.
@@ -222,7 +223,7 @@ func (w *watches) snapshot() (plan.Snapshot, error) {
 
 // decodeManager reads the spec a field at a time, to name the one that cannot be read.
 func decodeManager(content *unstructured.Unstructured) (plan.Manager, error) {
-	manager, read := plan.Manager{RolloutManager: &v1alpha1.RolloutManager{}}, runtime.DefaultUnstructuredConverter.FromUnstructured
+	manager, read := plan.Manager{RolloutManager: &v1alpha1.RolloutManager{}}, quantity.FromUnstructured
 	whole := maps.Clone(content.Object)
 	spec, _ := whole["spec"].(map[string]any)
 	for _, field := range slices.Sorted(maps.Keys(spec)) {

@@ -1,13 +1,13 @@
 package rollout
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/quantity"
 )
 
 const reasonKeepsReverting = "KeepsBeingReverted"
@@ -83,7 +83,7 @@ func Dropped(ro *v1alpha1.Rollout) (findings []string) {
 			continue
 		}
 		var applied v1alpha1.Rollout
-		if json.Unmarshal([]byte(text), &applied) == nil && a.isSet(&applied.Spec) {
+		if quantity.Unmarshal([]byte(text), &applied) == nil && a.isSet(&applied.Spec) {
 			findings = append(findings, a.path+": was applied but is not stored, as happens when the CRD lacks it: install Outrigger's CRDs and apply again")
 		}
 	}

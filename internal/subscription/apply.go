@@ -10,8 +10,9 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/outrigger-cd/outrigger/internal/quantity"
 )
 
 // fields is a JSON object. Decisions are made on Go types and written to these, so that whatever the
@@ -26,7 +27,7 @@ func (s *Subscription) Apply(deployment *unstructured.Unstructured) (warnings []
 		return nil, nil
 	}
 	var before appsv1.Deployment
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(deployment.Object, &before); err != nil {
+	if err := quantity.FromUnstructured(deployment.Object, &before); err != nil {
 		return nil, fmt.Errorf("read Deployment %s: %w", deployment.GetName(), err)
 	}
 	warn := func(field, message string) {
