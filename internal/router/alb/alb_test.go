@@ -50,6 +50,7 @@ func TestConformance(t *testing.T) {
 		{Name: "another type", Old: class, New: annotated(prefix+"actions.root", `{"type":"redirect"}`), Stable: 100},
 		{Name: "one target with no weight", Old: class, New: forwardTo(`{"serviceName":"canary","servicePort":80}`), Canary: 100},
 		{Name: "not out of 100", Old: class, New: forwardTo(`{"serviceName":"stable","weight":2},{"serviceName":"canary","weight":1}`), Stable: 67, Canary: 34},
+		{Name: "huge", Old: class, New: forwardTo(`{"serviceName":"stable","weight":3000000000000000000},{"serviceName":"canary","weight":1000000000000000000}`), Stable: 75, Canary: 25},
 		{Name: "a stranger", Old: class, New: forwardTo(`{"targetGroupARN":"arn","weight":90},{"serviceName":"canary","weight":10}`), Stable: 90, Canary: 10},
 		{Name: "broken claims", Old: class, New: annotated(alb.ClaimsAnnotation, "null"), Stable: 100},
 	}}

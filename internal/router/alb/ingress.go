@@ -99,16 +99,16 @@ func (in ingress) State() router.State {
 	roster, targets := router.ReadRoster(in.ro, in.object, nil), in.action(in.root).targets()
 	var stable, canary, total int64
 	for _, t := range targets {
-		total += t.weight()
+		total = weighted.Add(total, t.weight())
 	}
 	for _, t := range targets {
 		switch {
 		case t.ServiceName == in.canary:
-			canary += t.weight()
+			canary = weighted.Add(canary, t.weight())
 		case t.ServiceName != in.stable && roster.Has(t.ServiceName):
 			split.Additional = router.Highest(split.Additional, router.Destination{Service: t.ServiceName, Weight: weighted.Share(t.weight(), total, in.maxWeight())})
 		default: // The next write gives any other target's share to stable.
-			stable += t.weight()
+			stable = weighted.Add(stable, t.weight())
 		}
 	}
 	split.Stable, split.Canary = weighted.Share(stable, total, in.maxWeight()), weighted.Share(canary, total, in.maxWeight())

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -115,7 +116,12 @@ func Read(ro *v1alpha1.Rollout, alone bool) *Record {
 
 func parse(ro *v1alpha1.Rollout) (s stored, ok bool) {
 	err := json.Unmarshal([]byte(ro.Annotations[Annotation]), &s)
-	return s, err == nil && s.Whole > 0 && s.Weight >= 0 && s.Weight <= s.Whole &&
+	for _, share := range s.Shares {
+		if share < 0 || share > math.MaxInt32 {
+			return s, false
+		}
+	}
+	return s, err == nil && s.Whole > 0 && s.Whole <= math.MaxInt32 && s.Weight >= 0 && s.Weight <= s.Whole &&
 		!slices.ContainsFunc(s.Routes, func(r router.Route) bool { return (r.Header == nil) == (r.Mirror == nil) })
 }
 

@@ -3,6 +3,7 @@ package routertest
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -43,6 +44,7 @@ var hashes = router.Subsets{Stable: "old", Canary: "new"}
 // Conform checks the contract of router.Router.
 func Conform(t *testing.T, s Subject) {
 	t.Run("every weight", s.everyWeight)
+	t.Run("absurd weights", s.absurdWeights)
 	t.Run("subsets", s.subsets)
 	t.Run("foreign fields", s.foreignFields)
 	t.Run("managed routes", s.managedRoutes)
@@ -96,6 +98,24 @@ func (s Subject) everyWeight(t *testing.T) {
 			w.RequireSplit(whole-weight, weight, false)
 		}
 	}
+}
+
+// absurdWeights gives every destination the largest weight, which must read as traffic and be repaired.
+func (s Subject) absurdWeights(t *testing.T) {
+	w := s.world(t)
+	w.Steer(router.Want{Weight: 50, Subsets: hashes})
+	for _, object := range w.Objects {
+		walk(object.Object, func(node tree.Node) {
+			if node.Int("weight", 0) == 50 {
+				node["weight"] = int64(math.MaxInt64)
+			}
+		})
+	}
+	if most := w.highest(); most.Canary < 50 || most.Canary > 100 || most.Stable < 0 || most.Stable > 100 || most.Stable+most.Canary < 100 {
+		t.Errorf("they read as %+v", most)
+	}
+	w.Steer(router.Want{Weight: 30, Subsets: hashes})
+	w.RequireSplit(70, 30, false)
 }
 
 func (s Subject) subsets(t *testing.T) {

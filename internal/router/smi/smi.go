@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/quantity"
 	"github.com/outrigger-cd/outrigger/internal/router"
 	"github.com/outrigger-cd/outrigger/internal/router/tree"
 	"github.com/outrigger-cd/outrigger/internal/router/weighted"
@@ -67,8 +68,13 @@ func (s split) inIntegers() *unstructured.Unstructured {
 	thousandths, unit := make([]int64, len(backends)), int64(1000)
 	for i, backend := range backends {
 		// What is not a quantity counts as 0.
-		quantity, _ := resource.ParseQuantity(fmt.Sprint(backend["weight"]))
-		if thousandths[i] = quantity.MilliValue(); thousandths[i]%unit != 0 {
+		weight, _ := quantity.Parse(fmt.Sprint(backend["weight"]))
+		if weight.Sign() < 0 {
+			weight.Set(-1)
+		} else if weight.CmpInt64(resource.MaxMilliValue) > 0 {
+			weight.Set(resource.MaxMilliValue)
+		}
+		if thousandths[i] = weight.MilliValue(); thousandths[i]%unit != 0 {
 			unit = 1
 		}
 	}

@@ -19,6 +19,8 @@ func TestConformance(t *testing.T) {
 	routertest.Conform(t, routertest.Subject{Routing: routing, Objects: split, Experiments: true, Drifts: []routertest.Drift{
 		{Name: "quantities", Old: backends, New: `{service: canary, weight: 250m}, {service: stable, weight: "1"}`, Stable: 80, Canary: 20},
 		{Name: "fractions", Old: backends, New: `{service: canary, weight: 0.5}, {service: stable, weight: 1.5}`, Stable: 75, Canary: 25},
+		{Name: "beyond 64 bits", Old: backends, New: `{service: canary, weight: "9e30"}, {service: stable, weight: "-9e30"}`, Canary: 100},
+		{Name: "an absurd exponent", Old: backends, New: `{service: canary, weight: "1e-2000000000"}, {service: stable, weight: 1}`, Stable: 100},
 		{Name: "no canary", Old: `{service: canary, weight: 0}, `, Stable: 100},
 		{Name: "no backends", Old: backends},
 		{Name: "a stranger", Old: `weight: 0}`, New: `weight: 0}, {service: legacy, weight: 100}`, Stable: 50},

@@ -3,6 +3,8 @@ package weighted
 
 import (
 	"maps"
+	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/outrigger-cd/outrigger/internal/router"
@@ -85,7 +87,7 @@ func (l List) Pins() bool { return len(l.Stable) > 0 && len(l.Canary) == 0 }
 // Sum adds up the weights of some of its destinations.
 func (l List) Sum(destinations []tree.Node) (sum int64) {
 	for _, destination := range destinations {
-		sum += max(destination.Int("weight", l.Unset), 0)
+		sum = Add(sum, max(destination.Int("weight", l.Unset), 0))
 	}
 	return sum
 }
@@ -109,11 +111,11 @@ func Split(maxWeight int, lists ...List) *router.Split {
 		stable, canary := l.Sum(l.Stable), l.Sum(l.Canary)
 		// Other destinations count only as far as they fill the lanes up to maxWeight. With 80, 20 and
 		// a third of 50, the canary still has a fifth of the traffic that the Rollout's pods get.
-		ours := stable + canary
+		ours := Add(stable, canary)
 		for _, listed := range l.Additional {
-			ours += l.Sum(listed)
+			ours = Add(ours, l.Sum(listed))
 		}
-		whole := min(ours+l.Sum(l.Others), max(ours, int64(maxWeight)))
+		whole := min(Add(ours, l.Sum(l.Others)), max(ours, int64(maxWeight)))
 		for _, service := range slices.Sorted(maps.Keys(l.Additional)) {
 			split.Additional = router.Highest(split.Additional, router.Destination{Service: service, Weight: Share(l.Sum(l.Additional[service]), whole, maxWeight)})
 		}
@@ -123,10 +125,16 @@ func Split(maxWeight int, lists ...List) *router.Split {
 	return &split
 }
 
+// Add sums two weights that are not negative. It stops at the largest number, so that a share of the
+// sum errs upward.
+func Add(a, b int64) int64 { return a + min(b, math.MaxInt64-a) }
+
 // Share is part/whole out of maxWeight, rounded up so that some traffic never reads as none.
 func Share(part, whole int64, maxWeight int) int {
-	if whole <= 0 {
+	if part <= 0 || whole <= 0 || maxWeight <= 0 {
 		return 0
 	}
-	return int((part*int64(maxWeight) + whole - 1) / whole)
+	high, low := bits.Mul64(uint64(min(part, whole)), uint64(maxWeight))
+	share, rest := bits.Div64(high, low, uint64(whole))
+	return int(share + min(rest, 1))
 }
