@@ -136,12 +136,19 @@ func appendNew[T comparable](list, more []T) []T {
 	return list
 }
 
-func isDryRun(spec *v1alpha1.AnalysisRunSpec, metric string) bool {
-	return slices.ContainsFunc(spec.DryRun, func(rule v1alpha1.DryRun) bool { return selects(rule.MetricName, metric) })
+// dryRuns returns a test for the metrics that a spec's dryRun rules apply to.
+func dryRuns(spec *v1alpha1.AnalysisRunSpec) func(metric string) bool {
+	var all []func(string) bool
+	for _, rule := range spec.DryRun {
+		all = append(all, selector(rule.MetricName))
+	}
+	return func(metric string) bool {
+		return slices.ContainsFunc(all, func(selects func(string) bool) bool { return selects(metric) })
+	}
 }
 
-// selects reports whether a dryRun or measurementRetention rule applies to a metric.
-func selects(pattern, metric string) bool {
-	matched, _ := regexp.MatchString(pattern, metric) // A bad pattern selects nothing, which is a spec error.
-	return matched || pattern == metric
+// selector returns a test for the metrics that a dryRun or measurementRetention rule applies to.
+func selector(pattern string) func(metric string) bool {
+	compiled, err := regexp.Compile(pattern) // A bad pattern selects nothing, which is a spec error.
+	return func(metric string) bool { return pattern == metric || err == nil && compiled.MatchString(metric) }
 }

@@ -53,6 +53,10 @@ func (d *decision) advance(outcomes []Outcome) {
 		d.finish(v1alpha1.AnalysisPhaseError, "Analysis spec invalid: "+err.Error())
 		return
 	}
+	if i := slices.IndexFunc(d.metrics, (*progress).miscounted); i >= 0 {
+		d.finish(v1alpha1.AnalysisPhaseError, fmt.Sprintf("Metric %q has a counter in the status that is negative or can go no higher", d.metrics[i].name))
+		return
+	}
 	news := false
 	for _, outcome := range outcomes {
 		for _, p := range d.metrics {

@@ -19,14 +19,15 @@ func Lacks(run *v1alpha1.AnalysisRun) string {
 	case phase == "" || phase == v1alpha1.AnalysisPhasePending || len(run.Spec.Metrics) == 0:
 		return fmt.Sprintf("AnalysisRun %s to start", run.Name)
 	}
+	isDryRun := dryRuns(&run.Spec)
 	for i := range run.Spec.Metrics {
 		name := nameOf(&run.Spec.Metrics[i], run.Spec.Args)
 		result := resultOf(&run.Status, name)
 		switch {
-		case isDryRun(&run.Spec, name):
+		case isDryRun(name):
 		case result != nil && severity(result.Phase) > severity(v1alpha1.AnalysisPhaseSuccessful):
 			return fmt.Sprintf("AnalysisRun %s to end, since its metric %q is %s", run.Name, name, result.Phase)
-		case result == nil || result.Successful == 0 && result.Phase != v1alpha1.AnalysisPhaseSuccessful:
+		case result == nil || result.Successful <= 0 && result.Phase != v1alpha1.AnalysisPhaseSuccessful:
 			return fmt.Sprintf("a successful measurement of metric %q in AnalysisRun %s", name, run.Name)
 		}
 	}

@@ -31,6 +31,10 @@ func FieldValue(ro *v1alpha1.Rollout, path string) (string, error) {
 		return value, nil
 	}
 
+	// Every decision reads the metadata's fields, once for each step that names one.
+	if steps[0] == "metadata" {
+		ro = &v1alpha1.Rollout{ObjectMeta: ro.ObjectMeta}
+	}
 	object, err := runtime.DefaultUnstructuredConverter.ToUnstructured(ro)
 	if err != nil {
 		return "", fmt.Errorf("fieldPath %q: %w", path, err)

@@ -2,6 +2,8 @@ package analysis
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,6 +32,13 @@ type progress struct {
 }
 
 func (p *progress) sequence() int { return int(p.result.Count) + int(p.result.Error) + 1 }
+
+// miscounted reports whether a counter could hide a failure or pass for a success, as only an edit makes it.
+func (p *progress) miscounted() bool {
+	r := &p.result
+	counters := []int32{r.Count, r.Successful, r.Failed, r.Inconclusive, r.Error, r.ConsecutiveError, r.ConsecutiveSuccess}
+	return slices.Min(counters) < 0 || slices.Max(counters) == math.MaxInt32
+}
 
 func (p *progress) last() *v1alpha1.Measurement {
 	if n := len(p.result.Measurements); n > 0 {

@@ -50,7 +50,7 @@ func Review(spec *v1alpha1.AnalysisRunSpec) (remarks []Remark) {
 		}
 	}
 	var all []rules
-	named := true
+	named, isDryRun := true, dryRuns(spec)
 	for i := range spec.Metrics {
 		r := review{known: known, metric: spec.Metrics[i].DeepCopy(), path: fmt.Sprintf("metrics[%d]", i)}
 		name := nameOf(r.metric, spec.Args)
@@ -60,20 +60,20 @@ func Review(spec *v1alpha1.AnalysisRunSpec) (remarks []Remark) {
 		}
 		all = append(all, rules{name: name})
 		r.schedule()
-		r.conditions(isDryRun(spec, name))
+		r.conditions(isDryRun(name))
 		remarks = append(remarks, r.remarks...)
 	}
 
-	selector := func(field, pattern string) {
+	check := func(field, pattern string) {
 		if err := checkSelector(pattern, all); err != nil && named {
 			remarks = append(remarks, Remark{Field: field + ".metricName", Message: err.Error(), Fatal: true})
 		}
 	}
 	for i, rule := range spec.DryRun {
-		selector(fmt.Sprintf("dryRun[%d]", i), rule.MetricName)
+		check(fmt.Sprintf("dryRun[%d]", i), rule.MetricName)
 	}
 	for i, rule := range spec.MeasurementRetention {
-		selector(fmt.Sprintf("measurementRetention[%d]", i), rule.MetricName)
+		check(fmt.Sprintf("measurementRetention[%d]", i), rule.MetricName)
 	}
 	return remarks
 }

@@ -70,7 +70,7 @@ func readRules(spec *v1alpha1.AnalysisRunSpec) ([]rules, error) {
 	if len(spec.Metrics) == 0 {
 		return nil, errors.New("no metrics specified")
 	}
-	f := fillerOf(spec.Args)
+	f, isDryRun := fillerOf(spec.Args), dryRuns(spec)
 	var all []rules
 	for i := range spec.Metrics {
 		r, err := rulesOf(&spec.Metrics[i], f)
@@ -80,7 +80,7 @@ func readRules(spec *v1alpha1.AnalysisRunSpec) ([]rules, error) {
 		if err != nil {
 			return nil, fmt.Errorf("metrics[%d]: %w", i, err)
 		}
-		r.dryRun = isDryRun(spec, r.name)
+		r.dryRun = isDryRun(r.name)
 		all = append(all, r)
 	}
 
@@ -96,8 +96,9 @@ func readRules(spec *v1alpha1.AnalysisRunSpec) ([]rules, error) {
 		if rule.Limit < 0 {
 			return nil, fmt.Errorf("measurementRetention[%d]: limit must be >= 0", i)
 		}
+		selects := selector(rule.MetricName)
 		for j := range all {
-			if rule.Limit > 0 && selects(rule.MetricName, all[j].name) {
+			if rule.Limit > 0 && selects(all[j].name) {
 				all[j].keep = int(rule.Limit)
 			}
 		}
@@ -106,7 +107,7 @@ func readRules(spec *v1alpha1.AnalysisRunSpec) ([]rules, error) {
 }
 
 func checkSelector(pattern string, all []rules) error {
-	if slices.ContainsFunc(all, func(r rules) bool { return selects(pattern, r.name) }) {
+	if selects := selector(pattern); slices.ContainsFunc(all, func(r rules) bool { return selects(r.name) }) {
 		return nil
 	}
 	if _, err := regexp.Compile(pattern); err != nil {

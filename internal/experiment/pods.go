@@ -65,12 +65,12 @@ func (v view) outage(sets []*set) (longest time.Duration) {
 
 func (v view) observeSets() []*set {
 	// Pods with the hash of a Rollout's revision, or of another set, would get its traffic and pass for it in metrics.
-	taken := []string{v.ex.Labels[v1alpha1.HashLabel]}
+	h := hasher{taken: map[string]bool{v.ex.Labels[v1alpha1.HashLabel]: true}, reached: map[string]*int32{}}
 	for i := range v.ex.Spec.Templates {
 		template := &v.ex.Spec.Templates[i]
-		taken = append(taken, template.Template.Labels[v1alpha1.HashLabel])
+		h.taken[template.Template.Labels[v1alpha1.HashLabel]] = true
 		if template.Selector != nil {
-			taken = append(taken, template.Selector.MatchLabels[v1alpha1.HashLabel])
+			h.taken[template.Selector.MatchLabels[v1alpha1.HashLabel]] = true
 		}
 	}
 
@@ -82,8 +82,7 @@ func (v view) observeSets() []*set {
 		}
 		stored := storedTemplate(v.ex, template.Name)
 		s := &set{spec: template, status: stored, name: replicaSetName(v.ex, template.Name, stored.CollisionCount)}
-		hash, current := hashOf(template, stored.CollisionCount, taken)
-		taken = append(taken, hash)
+		hash, current := h.take(template, stored.CollisionCount)
 
 		holder := named(v.ReplicaSets, s.name)
 		// Argo Rollouts records the hash only with a Service.
@@ -134,15 +133,24 @@ func replicaSetName(ex *v1alpha1.Experiment, template string, collisions *int32)
 	return ex.Name + "-" + template
 }
 
-// hashOf returns a hash for the template that is not taken, and a test for any hash that it may have been given.
-func hashOf(template *v1alpha1.TemplateSpec, salt *int32, taken []string) (hash string, current func(string) bool) {
+// hasher gives each set a hash of its own.
+type hasher struct {
+	taken map[string]bool
+	// reached is the last salt that was used in place of a hash, so that many equal templates do not each try all before it.
+	reached map[string]*int32
+}
+
+// take returns a hash for the template that was not taken, and a test for any hash that it may have been given.
+func (h hasher) take(template *v1alpha1.TemplateSpec, salt *int32) (hash string, current func(string) bool) {
 	pod := template.Template
 	pod.Labels = maps.Clone(pod.Labels)
 	delete(pod.Labels, v1alpha1.HashLabel)
 	plain := identity.OfTemplate(&pod, salt)
-	for hash = plain.Current; slices.Contains(taken, hash); hash = identity.OfTemplate(&pod, salt).Current {
+	salt = cmp.Or(h.reached[plain.Current], salt)
+	for hash = plain.Current; h.taken[hash]; hash = identity.OfTemplate(&pod, salt).Current {
 		salt = new(ptr.Deref(salt, 0) + 1)
 	}
+	h.taken[hash], h.reached[plain.Current] = true, salt
 	return hash, func(has string) bool { return has == hash || plain.Has(has) }
 }
 

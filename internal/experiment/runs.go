@@ -71,11 +71,11 @@ func (v view) isVoid(c *check, run *v1alpha1.AnalysisRun, sets []*set) bool {
 // nextRunName counts on from the check's present name, since a Snapshot has no earlier holder but our own.
 func (v view) nextRunName(c *check, reserved []string) string {
 	base := v.ex.Name + "-" + c.spec.Name
-	n, _ := strconv.Atoi(strings.TrimPrefix(c.status.AnalysisRun, base+"."))
+	n, _ := strconv.ParseUint(strings.TrimPrefix(c.status.AnalysisRun, base+"."), 10, 32)
 	name := cmp.Or(c.status.AnalysisRun, base)
 	for named(v.Runs, name) != nil || slices.Contains(reserved, name) {
 		n++
-		name = base + "." + strconv.Itoa(n)
+		name = base + "." + strconv.FormatUint(n, 10)
 	}
 	return name
 }
