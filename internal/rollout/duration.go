@@ -1,6 +1,8 @@
 package rollout
 
 import (
+	"math"
+
 	"k8s.io/utils/ptr"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
@@ -44,7 +46,7 @@ func duration(v *view, c course) *v1alpha1.RolloutDurationStatus {
 		d.ManualPauseStartedAt = &now
 	case !manual && d.ManualPauseStartedAt != nil:
 		waited := max(0, now.Unix()-d.ManualPauseStartedAt.Unix())
-		d.TotalManualPauseDurationSeconds = ptr.To(ptr.Deref(d.TotalManualPauseDurationSeconds, 0) + waited)
+		d.TotalManualPauseDurationSeconds = ptr.To(min(ptr.Deref(d.TotalManualPauseDurationSeconds, 0), math.MaxInt64-waited) + waited)
 		d.ManualPauseStartedAt = nil
 	}
 	return d

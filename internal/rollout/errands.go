@@ -41,15 +41,20 @@ func freeName[T metav1.Object](existing []T, base, separator string) string {
 		if object.GetName() == base {
 			next = max(next, 1)
 		} else if number, ok := strings.CutPrefix(object.GetName(), base+separator); ok {
-			if n, err := strconv.Atoi(number); err == nil {
-				next = max(next, n+1)
+			if n, err := strconv.ParseInt(number, 10, 32); err == nil {
+				next = max(next, int(n)+1)
 			}
 		}
 	}
 	if next == 0 {
 		return base
 	}
-	return base + separator + strconv.Itoa(next)
+	for ; ; next++ { // Only a name with an absurd number can be in the way.
+		name := base + separator + strconv.Itoa(next)
+		if _, taken := byName(existing, name); !taken {
+			return name
+		}
+	}
 }
 
 func byName[T metav1.Object](objects []T, name string) (object T, found bool) {

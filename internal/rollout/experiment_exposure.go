@@ -57,7 +57,7 @@ func planDetours(v *view, c course) detours {
 			x.Services, x.Until = used, time.Time{}
 		case !marked:
 			continue
-		case x.Until.IsZero() && v.unconfirmed() == "":
+		case (x.Until.IsZero() || v.overlong(x.Until)) && v.unconfirmed() == "":
 			x.Until = v.drainEnd()
 		}
 		if !x.Until.IsZero() && (v.drain == 0 || !v.now.Before(x.Until)) {
@@ -139,7 +139,7 @@ func (d *detours) awaitSubsets(v *view, from time.Time) time.Time {
 	case !needed || v.drain == 0:
 		d.open = true
 		return time.Time{}
-	case from.IsZero():
+	case from.IsZero(), v.overlong(from):
 		from = v.drainEnd()
 	}
 	if d.open = !v.now.Before(from); !d.open {

@@ -231,11 +231,12 @@ func unweighable(v *view) (out []string) {
 			deaf = append(deaf, state.Name)
 		}
 	}
+	canary := int32(0)
 	for i, step := range v.steps {
-		if step.Experiment == nil {
+		if canary = ptr.Deref(step.SetWeight, canary); step.Experiment == nil {
 			continue
 		}
-		room := v.maxWeight - v.weightAt(i)
+		room := v.maxWeight - int(canary)
 		for j, template := range step.Experiment.Templates {
 			weight, instead := int(ptr.Deref(template.Weight, 0)), ""
 			switch {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"time"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
@@ -24,7 +25,7 @@ type exposure struct {
 
 // storedExposure reads a revision's exposure as of now. It also returns when that last fell, if it says.
 func (v *view) storedExposure(r *revision) (e exposure, fell time.Time) {
-	if text, ok := r.rs.Annotations[v1alpha1.ExposureAnnotation]; !ok || json.Unmarshal([]byte(text), &e) != nil {
+	if text, ok := r.rs.Annotations[v1alpha1.ExposureAnnotation]; !ok || json.Unmarshal([]byte(text), &e) != nil || !e.plausible() {
 		// Pods with no record, as after a takeover, may be getting anything.
 		e = exposure{Lanes: map[string]int{}}
 		if r.asked > 0 {
@@ -37,6 +38,18 @@ func (v *view) storedExposure(r *revision) (e exposure, fell time.Time) {
 		return exposure{Lanes: e.Next}, e.At
 	}
 	return e, time.Time{}
+}
+
+// plausible reports whether a record is one that could have been written.
+func (e exposure) plausible() bool {
+	for _, shares := range []map[string]int{e.Lanes, e.Next} {
+		for _, share := range shares {
+			if share < 0 || share > math.MaxInt32 {
+				return false
+			}
+		}
+	}
+	return e.Lanes != nil
 }
 
 // behind reports whether a lane leads to the revision. An open main lane counts for stable alone: the
@@ -73,8 +86,10 @@ func (e exposure) raised(v *view, r *revision, lanes []*lane) exposure {
 func (e exposure) lowered(v *view, r *revision) exposure {
 	observed := exposure{}.raised(v, r, v.lanes())
 	switch {
-	case !e.At.IsZero(), maps.Equal(e.Lanes, observed.Lanes):
+	case !e.At.IsZero() && !v.overlong(e.At):
 		return e
+	case maps.Equal(e.Lanes, observed.Lanes):
+		return exposure{Lanes: e.Lanes}
 	case v.drain == 0:
 		return observed
 	}
@@ -85,6 +100,10 @@ func (e exposure) lowered(v *view, r *revision) exposure {
 func (v *view) drainEnd() time.Time {
 	return v.now.Add(v.drain + time.Millisecond - 1).Truncate(time.Millisecond).UTC()
 }
+
+// overlong reports whether a stored drain ends far later than one that starts now, and so starts again.
+// Otherwise a mistaken drainSeconds would hold the release for years after it has been corrected.
+func (v *view) overlong(end time.Time) bool { return end.After(v.drainEnd().Add(time.Hour)) }
 
 func (e exposure) share(v *view) int {
 	share := 0

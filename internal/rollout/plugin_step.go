@@ -96,7 +96,7 @@ func (c *course) recordAnswer(v *view, o *operation, a StepAnswer) {
 		return
 	}
 	before := *o
-	o.Executions, o.UpdatedAt, o.Backoff = o.Executions+1, new(v.stamp()), ""
+	o.Executions, o.UpdatedAt, o.Backoff = narrow(max(0, int(o.Executions))+1), new(v.stamp()), ""
 	switch err := a.fault(); {
 	case err == nil:
 		if o.Phase, o.Message = a.Phase, clip(a.Message); o.Phase == "" {

@@ -34,7 +34,7 @@ func (t *target) retain(v *view, c course) {
 			timed = c.fastRollback(v)
 		case r == v.current && v.abortDelay != nil:
 			// The delay starts when stable has taken over. An explicit 0 keeps the pods for good.
-			if !timed && *v.abortDelay > 0 && v.shareOf(r) == 0 && c.stable.serving() >= v.Quorum() {
+			if !timed && *v.abortDelay != 0 && v.shareOf(r) == 0 && c.stable.serving() >= v.Quorum() {
 				deadline, timed = v.stamp().Add(*v.abortDelay), true
 			}
 			keep = !timed || v.now.Before(deadline)

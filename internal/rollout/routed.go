@@ -2,7 +2,7 @@ package rollout
 
 import (
 	"fmt"
-	"slices"
+	"math"
 
 	"k8s.io/utils/ptr"
 
@@ -78,14 +78,18 @@ func (s spec) floored(pods int) int {
 
 // canaryAt is the weight and the size of a routed canary at a step. With no pods it gets no weight.
 func (s spec) canaryAt(step int) (weight, size int) {
-	weight = s.weightAt(step)
-	switch scale := s.scaleAt(step); {
+	return s.canaryFor(s.weightAt(step), s.scaleAt(step))
+}
+
+func (s spec) canaryFor(asked int, scale v1alpha1.SetCanaryScale) (weight, size int) {
+	switch weight = asked; {
 	case scale.Replicas != nil && weight == 0 && !s.dynamic:
 		size = max(0, int(*scale.Replicas))
 	case scale.Replicas != nil:
 		size = s.floored(int(*scale.Replicas))
 	case scale.Weight != nil:
-		if size = s.podsFor(int(*scale.Weight)); size > 0 {
+		// A size that no ReplicaSet can ask for would be written again and again.
+		if size = min(s.podsFor(int(*scale.Weight)), math.MaxInt32); size > 0 {
 			size = max(size, min(int(ptr.Deref(scale.MinReplicas, 0)), s.Replicas))
 		}
 	default:
@@ -112,23 +116,24 @@ func (s spec) scaleAt(step int) v1alpha1.SetCanaryScale {
 
 // routesAt is the header and mirror routes in force at a step. A step with no match removes its route.
 func (v *view) routesAt(step int) []router.Route {
-	var routes []router.Route
-	for _, managed := range v.ro.Spec.Strategy.Canary.TrafficRouting.ManagedRoutes {
-		var route router.Route
-		for i := range v.steps[:min(step+1, len(v.steps))] {
-			if header := v.steps[i].SetHeaderRoute; header != nil && header.Name == managed.Name {
-				if route = (router.Route{}); len(header.Match) > 0 {
-					route.Header = header
-				}
-			}
-			if mirror := v.steps[i].SetMirrorRoute; mirror != nil && mirror.Name == managed.Name {
-				if route = (router.Route{}); len(mirror.Match) > 0 {
-					route.Mirror = mirror
-				}
+	last := map[string]router.Route{}
+	for i := range v.steps[:min(step+1, len(v.steps))] {
+		if header := v.steps[i].SetHeaderRoute; header != nil {
+			if delete(last, header.Name); len(header.Match) > 0 {
+				last[header.Name] = router.Route{Header: header}
 			}
 		}
-		if route != (router.Route{}) && !slices.Contains(routes, route) {
+		if mirror := v.steps[i].SetMirrorRoute; mirror != nil {
+			if delete(last, mirror.Name); len(mirror.Match) > 0 {
+				last[mirror.Name] = router.Route{Mirror: mirror}
+			}
+		}
+	}
+	var routes []router.Route
+	for _, managed := range v.ro.Spec.Strategy.Canary.TrafficRouting.ManagedRoutes {
+		if route, set := last[managed.Name]; set {
 			routes = append(routes, route)
+			delete(last, managed.Name)
 		}
 	}
 	return routes
@@ -153,9 +158,13 @@ func (s spec) leastSurge() int {
 		peak = max(peak, s.podsFor(weight+1)+stableFor(weight))
 	}
 	// A step of a fixed size has it while the weight is still the one before, and after.
-	before := 0
-	for step := range s.steps {
-		weight, size := s.canaryAt(step)
+	before, asked, scale := 0, int32(0), v1alpha1.SetCanaryScale{}
+	for _, step := range s.steps {
+		asked, scale = ptr.Deref(step.SetWeight, asked), ptr.Deref(step.SetCanaryScale, scale)
+		if scale.MatchTrafficWeight {
+			scale = v1alpha1.SetCanaryScale{}
+		}
+		weight, size := s.canaryFor(int(asked), scale)
 		if size > s.podsFor(weight) {
 			peak = max(peak, size+stableFor(weight))
 		} else if weight > before && size < s.podsFor(weight) {

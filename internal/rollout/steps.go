@@ -27,15 +27,22 @@ func (c *course) pass(v *view, gates []gate) bool {
 	return true
 }
 
-// walkSteps passes every step whose gates are open, and promotes after the last.
+// maxStepsPassed bounds one decision: each step is an event, and a look at all the steps before it.
+const maxStepsPassed = 100
+
+// walkSteps passes the steps whose gates are open, and promotes after the last.
 func (c *course) walkSteps(v *view) {
-	for {
+	for passed := 0; ; passed++ {
 		if c.step == len(v.steps) || v.steps[c.step].Pause == nil {
 			// Left over from a step that a user skipped.
 			c.endPause(v1alpha1.PauseReasonCanaryPauseStep)
 		}
 		c.awaitsBackground = c.backgroundLacks(v) != noWait && c.step == len(v.steps)
 		c.distrustPass(v)
+		if passed == maxStepsPassed {
+			c.waiting = OnController.wait("step %d to be stored", c.step+1)
+			return
+		}
 		if !c.pass(v, stepGates) {
 			return
 		}

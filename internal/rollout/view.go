@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -207,7 +208,8 @@ func (v *view) sortPods(pods []*corev1.Pod) {
 func (v *view) currentNumber() int {
 	number := max(1, v.current.number)
 	for _, r := range v.revisions {
-		if r != v.current {
+		// After the largest number, counting goes on from the others.
+		if r != v.current && r.number < math.MaxInt {
 			number = max(number, r.number+1)
 		}
 	}

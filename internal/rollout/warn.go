@@ -11,7 +11,7 @@ import (
 
 // Warnings lists the values of a valid spec that are unlikely to do what their author meant.
 func Warnings(spec *v1alpha1.RolloutSpec) []string {
-	out := workloadWarnings(spec.WorkloadRef)
+	out := append(workloadWarnings(spec.WorkloadRef), negatives(spec)...)
 	warn := func(path *field.Path, format string, args ...any) {
 		out = append(out, path.String()+": "+fmt.Sprintf(format, args...))
 	}
