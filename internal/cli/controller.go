@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"math"
 	"net"
 	"os"
 	"slices"
@@ -121,6 +122,8 @@ func (f *controllerFlags) run(cmd *cobra.Command) error {
 		return fmt.Errorf(`--controllers is %q, but can only be "analysis"; leave it out to run all`, strings.Join(f.controllers, ","))
 	case f.options.PluginCallTimeout <= 0:
 		return fmt.Errorf("--plugin-call-timeout is %s, but must be positive", f.options.PluginCallTimeout)
+	case f.resyncSeconds > math.MaxInt32:
+		return fmt.Errorf("--rollout-resync is %d, but can be at most %d", f.resyncSeconds, math.MaxInt32)
 	case f.resyncSeconds < 0:
 		return fmt.Errorf("--rollout-resync is %d, but cannot be negative", f.resyncSeconds)
 	case !f.options.Clusters.Enabled && (cmd.Flags().Changed("cluster-exec-command") || cmd.Flags().Changed("cluster-exec-env")):

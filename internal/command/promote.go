@@ -125,7 +125,7 @@ type promotion struct {
 
 func planPromotion(ro *v1alpha1.Rollout, reach Reach) (promotion, error) {
 	s, steps := &ro.Status, stepCount(ro)
-	next := min(ptr.Deref(s.CurrentStepIndex, 0)+1, steps)
+	next := min(max(0, ptr.Deref(s.CurrentStepIndex, 0)), steps-1) + 1
 	if reach == SkipStep || reach == SkipAllSteps {
 		if steps == 0 {
 			return promotion{}, refuse("rollout '%s' has no canary steps to skip", ro.Name)

@@ -87,7 +87,9 @@ func (o *object) checkRollout(ro *v1alpha1.Rollout) {
 }
 
 func (o *object) checkDuration(field string, duration v1alpha1.DurationString) {
-	if _, err := time.ParseDuration(string(duration)); err != nil && duration != "" {
+	if length, err := time.ParseDuration(string(duration)); length < 0 {
+		o.report(Warning, field, "%s is negative, so the experiment does not wait", duration)
+	} else if err != nil && duration != "" {
 		o.report(Warning, field, "%q is not a duration such as 20m, so the experiment runs until it is terminated", duration)
 	}
 }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"k8s.io/utils/ptr"
@@ -43,9 +44,15 @@ func (s *subject) standIn(replicas int) (*v1alpha1.Rollout, error) {
 	if canary.Analysis != nil {
 		detach(&canary.Analysis.RolloutAnalysis)
 	}
-	for _, step := range canary.Steps {
+	for i, step := range canary.Steps {
 		if detach(step.Analysis); step.Experiment == nil {
 			continue
+		}
+		// An API server would refuse the ReplicaSet, and the simulator's does not validate.
+		for j, template := range step.Experiment.Templates {
+			if ptr.Deref(template.Replicas, 1) < 0 {
+				return nil, &fault{fmt.Sprintf("%s.experiment.templates[%d].replicas", stepField(i), j), "must not be negative"}
+			}
 		}
 		for _, a := range step.Experiment.Analyses {
 			fillFromStatus(a.Args)

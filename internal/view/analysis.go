@@ -66,7 +66,8 @@ func describeMetric(metric *v1alpha1.Metric, result v1alpha1.MetricResult, args 
 }
 
 func integer(value *intstr.IntOrString) int32 {
-	return int32(new(ptr.Deref(value, intstr.IntOrString{})).IntValue())
+	n, _ := strconv.ParseInt(new(ptr.Deref(value, intstr.IntOrString{})).String(), 10, 32) // One that is too large reads as the largest.
+	return int32(n)
 }
 
 // numbersOf reads "0.5", "[0.5,1]" and their quoted forms. NaN and infinity have no place in a chart or in JSON.

@@ -184,7 +184,9 @@ func weighted(ro *v1alpha1.Rollout, hash string) bool {
 }
 
 func describeSteps(ro *v1alpha1.Rollout) (steps []Step) {
+	weight := int32(0)
 	for i, step := range stepsOf(ro) {
+		weight = ptr.Deref(step.SetWeight, weight)
 		state := StepPending
 		switch at := stepOf(ro); {
 		case ro.Status.Abort:
@@ -195,7 +197,7 @@ func describeSteps(ro *v1alpha1.Rollout) (steps []Step) {
 		}
 		steps = append(steps, Step{
 			Index: int32(i), Kind: strings.Join(keysOf(&step), ","), Description: describeStep(&step), State: state,
-			Weight: int32(rollout.WeightAt(ro.Spec.Strategy.Canary, i)),
+			Weight: weight,
 		})
 	}
 	return steps

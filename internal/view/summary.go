@@ -53,9 +53,9 @@ func weightOf(ro *v1alpha1.Rollout) *Weight {
 	case promoted(ro) && (routed(ro) || status.Replicas == status.UpdatedReplicas):
 		w.Actual = new(w.Max)
 	case routed(ro):
-		w.Actual = new(int32(routedWeights(ro)[status.CurrentPodHash]))
+		w.Actual = new(int32(max(0, min(routedWeights(ro)[status.CurrentPodHash], int64(w.Max)))))
 	case status.UpdatedReplicas == 0 || status.AvailableReplicas == status.Replicas:
-		w.Actual = new(int32(percent(int64(status.UpdatedReplicas), int64(status.Replicas))))
+		w.Actual = new(int32(max(0, min(percent(int64(status.UpdatedReplicas), int64(status.Replicas)), 100))))
 	}
 	return w
 }
