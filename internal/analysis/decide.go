@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/equal"
 )
 
 // Decide records outcomes, reaches the verdicts that follow from them, and says what to measure next.
@@ -25,7 +25,7 @@ func Decide(run *v1alpha1.AnalysisRun, outcomes []Outcome, now time.Time) Plan {
 	if !Finished(run.Status.Phase) {
 		d.advance(outcomes)
 	}
-	if !equality.Semantic.DeepEqual(d.status, &run.Status) {
+	if !equal.Semantic(d.status, &run.Status) {
 		d.plan.Status = d.status
 	}
 	if at, ok := expiry(run.Spec.TTLStrategy, d.status); ok {

@@ -116,6 +116,9 @@ func (f *filler) metric(metric *v1alpha1.Metric) (*v1alpha1.Metric, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !bytes.Contains(encoded, []byte("{{")) && metric.Provider.Web == nil && metric.Provider.Plugin == nil {
+		return metric.DeepCopy(), nil // It has no tag, and no raw JSON that could hide one.
+	}
 	decoder := json.NewDecoder(bytes.NewReader(encoded))
 	decoder.UseNumber()
 	var tree any

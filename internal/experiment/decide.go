@@ -9,11 +9,11 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/analysis"
+	"github.com/outrigger-cd/outrigger/internal/equal"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
 )
 
@@ -123,7 +123,7 @@ func (v view) objection(kind, name string) (message string, invalid bool) {
 
 // writeStatus returns the status write, or nothing if it would say nothing new.
 func (v view) writeStatus(status v1alpha1.ExperimentStatus) []rollout.Action {
-	if equality.Semantic.DeepEqual(&v.ex.Status, &status) {
+	if equal.Semantic(&v.ex.Status, &status) {
 		return nil
 	}
 	after := *v.ex

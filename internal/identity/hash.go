@@ -38,15 +38,18 @@ func OfTemplate(template *corev1.PodTemplateSpec, collisions *int32) Hashes {
 	if collisions != nil {
 		salt = binary.LittleEndian.AppendUint64(nil, uint64(uint32(*collisions)))
 	}
-	return Hashes{
-		Current: encode(marshal(template), salt),
-		Legacy:  encode(legacyTemplate(template), salt),
-	}
+	current := marshal(template)
+	return Hashes{Current: encode(current, salt), Legacy: encode(legacyTemplate(template, current), salt)}
 }
 
 // legacyTemplate is the JSON from before Kubernetes 1.34, which wrote an unset creationTimestamp as null.
-func legacyTemplate(template *corev1.PodTemplateSpec) []byte {
-	// Nothing else puts the null at the right place among the other fields, so set a time and swap it out.
+func legacyTemplate(template *corev1.PodTemplateSpec, current []byte) []byte {
+	// Nearly every template's metadata begins with its labels, and then the null comes first.
+	const start = `{"metadata":{`
+	if bytes.HasPrefix(current, []byte(start+`"labels":`)) && !slices.ContainsFunc(template.Spec.Volumes, func(v corev1.Volume) bool { return v.Ephemeral != nil }) {
+		return slices.Concat([]byte(start+`"creationTimestamp":null,`), current[len(start):])
+	}
+	// Otherwise nothing puts the null at the right place among the other fields, so set a time and swap it out.
 	marked := template.DeepCopy()
 	mark := func(created *metav1.Time) {
 		if created.IsZero() {

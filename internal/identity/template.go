@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/equal"
 )
 
 // Runs reports whether the ReplicaSet runs the template, whatever its hash label says. The template
@@ -24,7 +25,7 @@ func Runs(rs *appsv1.ReplicaSet, template *corev1.PodTemplateSpec) bool {
 		return false // Most templates differ here, and the rest is slow.
 	}
 	injected := Ephemeral(rs, v1alpha1.EphemeralMetadataAnnotation)
-	return equality.Semantic.DeepEqual(authored(&rs.Spec.Template, injected), authored(template, injected))
+	return equal.Semantic(authored(&rs.Spec.Template, injected), authored(template, injected))
 }
 
 // MayRun is Runs for a template without the server's defaults. False is certain; true only says that the
@@ -77,8 +78,12 @@ func authored(template *corev1.PodTemplateSpec, injected v1alpha1.PodTemplateMet
 
 // Ephemeral reads pod metadata from one of a ReplicaSet's annotations. A damaged one reads as empty.
 func Ephemeral(rs *appsv1.ReplicaSet, annotation string) v1alpha1.PodTemplateMetadata {
+	text, ok := rs.Annotations[annotation]
+	if !ok {
+		return v1alpha1.PodTemplateMetadata{}
+	}
 	var metadata v1alpha1.PodTemplateMetadata
-	if text, ok := rs.Annotations[annotation]; !ok || json.Unmarshal([]byte(text), &metadata) != nil {
+	if json.Unmarshal([]byte(text), &metadata) != nil {
 		return v1alpha1.PodTemplateMetadata{}
 	}
 	return metadata

@@ -52,6 +52,9 @@ func ownerReference(ro *v1alpha1.Rollout) metav1.OwnerReference {
 
 // selectorOf converts the selector of a valid Rollout.
 func selectorOf(ro *v1alpha1.Rollout) labels.Selector {
+	if s := ro.Spec.Selector; s != nil && len(s.MatchExpressions) == 0 {
+		return labels.ValidatedSetSelector(s.MatchLabels)
+	}
 	selector, err := metav1.LabelSelectorAsSelector(ro.Spec.Selector)
 	if err != nil {
 		return labels.Nothing()

@@ -7,12 +7,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/equal"
 )
 
 // protect keeps one PodDisruptionBudget for each serving revision, so that a node drain cannot empty a
@@ -106,7 +106,7 @@ func (v *view) writeBudget(r *revision, size int) []Action {
 			Spec: spec,
 		}}}
 	}
-	if equality.Semantic.DeepEqual(&v.budgets[i].Spec, &spec) {
+	if equal.Semantic(&v.budgets[i].Spec, &spec) {
 		return nil
 	}
 	after := v.budgets[i].DeepCopy()

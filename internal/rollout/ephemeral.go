@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -24,7 +23,7 @@ func (e *edit) relabel(v *view, c course) []Action {
 	have := identity.Ephemeral(e.rs, v1alpha1.EphemeralMetadataAnnotation)
 	retired := identity.Ephemeral(e.rs, v1alpha1.RelabelAnnotation)
 
-	if !equality.Semantic.DeepEqual(have, want) {
+	if !maps.Equal(have.Labels, want.Labels) || !maps.Equal(have.Annotations, want.Annotations) {
 		const why = "ephemeral metadata follows its role"
 		e.swapMetadata(v, &e.change(why).Spec.Template.ObjectMeta, have, want)
 		if len(want.Labels)+len(want.Annotations) == 0 {
@@ -74,6 +73,9 @@ func (e *edit) roleMetadata(v *view, c course) v1alpha1.PodTemplateMetadata {
 // sift leaves out the metadata that cannot be applied, and says why. The API server would refuse the
 // write that carries it, and with it the ReplicaSet's new size.
 func sift(metadata *v1alpha1.PodTemplateMetadata, selector *metav1.LabelSelector) (usable v1alpha1.PodTemplateMetadata, problems []string) {
+	if len(metadata.Annotations) == 0 && plainLabels(metadata.Labels) && !anyKey(metadata.Labels, func(key string) bool { return selectsOn(selector, key) }) {
+		return *metadata, nil
+	}
 	usable = *metadata.DeepCopy()
 	for _, key := range slices.Sorted(maps.Keys(metadata.Labels)) {
 		errs := append(validation.IsQualifiedName(key), validation.IsValidLabelValue(metadata.Labels[key])...)
@@ -92,6 +94,15 @@ func sift(metadata *v1alpha1.PodTemplateMetadata, selector *metav1.LabelSelector
 		}
 	}
 	return usable, problems
+}
+
+func anyKey(labels map[string]string, test func(string) bool) bool {
+	for key := range labels {
+		if test(key) {
+			return true
+		}
+	}
+	return false
 }
 
 // swapMetadata takes old out and puts want in. Where old had hidden a value of the template's own, that returns.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
@@ -23,9 +25,28 @@ type exposure struct {
 	At   time.Time      `json:"at,omitzero"`
 }
 
+// read is json.Unmarshal, with a short cut for the record of a revision that is not draining. Every pass reads
+// one for each revision.
+func (e *exposure) read(text string) error {
+	entries, opened := strings.CutPrefix(text, `{"lanes":{`)
+	entries, closed := strings.CutSuffix(entries, "}}")
+	lanes, plain := map[string]int{}, opened && closed
+	for entry := range strings.SplitSeq(entries, ",") {
+		quoted, number, _ := strings.Cut(entry, `":`)
+		name, named := strings.CutPrefix(quoted, `"`)
+		share, _ := strconv.Atoi(number)
+		lanes[name], plain = share, plain && named && plainWord(name) && strconv.Itoa(share) == number
+	}
+	if !plain {
+		return json.Unmarshal([]byte(text), e)
+	}
+	e.Lanes = lanes
+	return nil
+}
+
 // storedExposure reads a revision's exposure as of now. It also returns when that last fell, if it says.
 func (v *view) storedExposure(r *revision) (e exposure, fell time.Time) {
-	if text, ok := r.rs.Annotations[v1alpha1.ExposureAnnotation]; !ok || json.Unmarshal([]byte(text), &e) != nil || !e.plausible() {
+	if text, ok := r.rs.Annotations[v1alpha1.ExposureAnnotation]; !ok || e.read(text) != nil || !e.plausible() {
 		// Pods with no record, as after a takeover, may be getting anything.
 		e = exposure{Lanes: map[string]int{}}
 		if r.asked > 0 {
@@ -69,7 +90,9 @@ func (v *view) inFlight(l *lane) int {
 
 // raised returns the exposure once the lanes are as given.
 func (e exposure) raised(v *view, r *revision, lanes []*lane) exposure {
-	e.Lanes, e.Next = merged(map[string]int{}, e.Lanes), merged(map[string]int{}, e.Next)
+	if e.Lanes = merged(map[string]int{}, e.Lanes); !e.At.IsZero() {
+		e.Next = merged(map[string]int{}, e.Next)
+	}
 	for _, l := range lanes {
 		behind := v.behind(l, r)
 		if _, lingering := e.Lanes[l.name]; behind || lingering {
@@ -126,7 +149,7 @@ func (e *edit) expose(v *view, next exposure) {
 		e.unannotate(v1alpha1.ExposureAnnotation, because("no traffic can reach it"))
 		return
 	}
-	stored, _ := v.storedExposure(e.revision)
+	stored := e.recorded
 	if e.marked(v1alpha1.ExposureAnnotation) && maps.Equal(stored.Lanes, next.Lanes) && maps.Equal(stored.Next, next.Next) && stored.At.Equal(next.At) {
 		return
 	}

@@ -10,11 +10,11 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/equal"
 	"github.com/outrigger-cd/outrigger/internal/identity"
 )
 
@@ -128,7 +128,7 @@ func (e *edit) avoid(v *view, stable *revision) {
 	} else if !identity.HasAntiAffinity(have) || identity.HasAntiAffinity(v.ro.Spec.Template.Spec.Affinity) {
 		return
 	}
-	if !equality.Semantic.DeepEqual(have, want) {
+	if !equal.Semantic(have, want) {
 		e.change("anti-affinity to " + stable.name()).Spec.Template.Spec.Affinity = want
 	}
 }

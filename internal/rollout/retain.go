@@ -10,7 +10,11 @@ import (
 
 // deadline is the time until which a revision that no longer serves keeps its pods.
 func (r *revision) deadline() (time.Time, bool) {
-	deadline, err := time.Parse(time.RFC3339, r.rs.Annotations[v1alpha1.ScaleDownDeadlineAnnotation])
+	text, ok := r.rs.Annotations[v1alpha1.ScaleDownDeadlineAnnotation]
+	if !ok {
+		return time.Time{}, false
+	}
+	deadline, err := time.Parse(time.RFC3339, text)
 	return deadline, err == nil
 }
 

@@ -31,6 +31,8 @@ type revision struct {
 	// exposure takes in the lanes as observed. drainedAt is when it last fell, if its record still says.
 	exposure  exposure
 	drainedAt time.Time
+	// recorded is the exposure without them.
+	recorded exposure
 }
 
 func newRevision(rs *appsv1.ReplicaSet) *revision {
@@ -131,6 +133,9 @@ func byAge(a, b *revision) int {
 
 func (r *revision) firstNumber() int {
 	first, _, _ := strings.Cut(r.rs.Annotations[v1alpha1.RevisionHistoryAnnotation], ",")
+	if first == "" {
+		return r.number
+	}
 	if n, err := strconv.Atoi(first); err == nil {
 		return n
 	}

@@ -17,22 +17,22 @@ type serviceRef struct {
 	path *field.Path
 }
 
+var (
+	stableServicePath, canaryServicePath  = canaryPath.Child("stableService"), canaryPath.Child("canaryService")
+	pingServicePath, pongServicePath      = canaryPath.Child("pingPong", "pingService"), canaryPath.Child("pingPong", "pongService")
+	activeServicePath, previewServicePath = blueGreenPath.Child("activeService"), blueGreenPath.Child("previewService")
+)
+
 func serviceRefs(spec *v1alpha1.RolloutSpec) []serviceRef {
 	var refs []serviceRef
 	if canary := spec.Strategy.Canary; canary != nil {
-		refs = append(refs,
-			serviceRef{canary.StableService, canaryPath.Child("stableService")},
-			serviceRef{canary.CanaryService, canaryPath.Child("canaryService")})
+		refs = append(refs, serviceRef{canary.StableService, stableServicePath}, serviceRef{canary.CanaryService, canaryServicePath})
 		if router.UsesPingPong(canary) || router.HasFixedPair(canary) {
-			refs = append(refs,
-				serviceRef{canary.PingPong.PingService, canaryPath.Child("pingPong", "pingService")},
-				serviceRef{canary.PingPong.PongService, canaryPath.Child("pingPong", "pongService")})
+			refs = append(refs, serviceRef{canary.PingPong.PingService, pingServicePath}, serviceRef{canary.PingPong.PongService, pongServicePath})
 		}
 	}
 	if blueGreen := spec.Strategy.BlueGreen; blueGreen != nil {
-		refs = append(refs,
-			serviceRef{blueGreen.ActiveService, blueGreenPath.Child("activeService")},
-			serviceRef{blueGreen.PreviewService, blueGreenPath.Child("previewService")})
+		refs = append(refs, serviceRef{blueGreen.ActiveService, activeServicePath}, serviceRef{blueGreen.PreviewService, previewServicePath})
 	}
 	return slices.DeleteFunc(refs, func(ref serviceRef) bool { return ref.name == "" })
 }

@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
@@ -34,12 +35,10 @@ func shift(v *view, t target, d detours) shifting {
 		}
 	}
 
+	worst := slices.Collect(maps.Values(ahead))
 	s.exposures = make(map[*revision]exposure, len(v.revisions))
 	for _, r := range v.revisions {
-		e := r.exposure
-		for _, l := range ahead {
-			e = e.raised(v, r, []*lane{l})
-		}
+		e := r.exposure.raised(v, r, worst)
 		if len(s.actions) == 0 && v.unconfirmed() == "" {
 			e = e.lowered(v, r)
 		}

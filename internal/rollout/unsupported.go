@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/outrigger-cd/outrigger/internal/equal"
 	"github.com/outrigger-cd/outrigger/internal/router"
 )
 
@@ -18,7 +18,7 @@ func unroutable(v *view) []string {
 		var deaf []string
 		for i, r := range v.routers {
 			with, without := r.Steer(router.Want{Weight: 1, Routes: []router.Route{route}}), r.Steer(router.Want{Weight: 1})
-			if v.states[i].Split != nil && slices.EqualFunc(with.Writes(), without.Writes(), func(a, b *router.Change) bool { return equality.Semantic.DeepEqual(a.After, b.After) }) {
+			if v.states[i].Split != nil && slices.EqualFunc(with.Writes(), without.Writes(), func(a, b *router.Change) bool { return equal.Semantic(a.After, b.After) }) {
 				deaf = append(deaf, v.states[i].Name)
 			}
 		}

@@ -2,10 +2,10 @@ package rollout
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -79,6 +79,10 @@ func validateTemplateSelected(spec *v1alpha1.RolloutSpec) field.ErrorList {
 	if spec.Selector == nil || len(spec.Selector.MatchLabels)+len(spec.Selector.MatchExpressions) == 0 {
 		return field.ErrorList{field.Required(path, "must select the labels of the pod template")}
 	}
+	if s := spec.Selector; len(s.MatchExpressions) == 0 && plainLabels(s.MatchLabels) &&
+		labels.ValidatedSetSelector(s.MatchLabels).Matches(labels.Set(spec.Template.Labels)) {
+		return nil
+	}
 	selector, err := metav1.LabelSelectorAsSelector(spec.Selector)
 	if err != nil {
 		return field.ErrorList{field.Invalid(path, field.OmitValueType{}, err.Error())}
@@ -88,6 +92,34 @@ func validateTemplateSelected(spec *v1alpha1.RolloutSpec) field.ErrorList {
 			fmt.Sprintf("must match spec.selector (%s)", selector))}
 	}
 	return nil
+}
+
+// plainLabels reports whether labels are valid beyond doubt, which spares most passes Kubernetes' regular expressions.
+func plainLabels(set map[string]string) bool {
+	for key, value := range set {
+		if !plainWord(key) || !plainWord(value) {
+			return false
+		}
+	}
+	return true
+}
+
+func plainWord(word string) bool {
+	for i, r := range word {
+		if inner := i > 0 && i < len(word)-1; (r < 'a' || r > 'z') && (r < '0' || r > '9') && (r != '-' || !inner) {
+			return false
+		}
+	}
+	return word != "" && len(word) <= content.LabelValueMaxLength
+}
+
+// stepPath stands for the path of a step, which is built only for an error.
+type stepPath int
+
+func (i stepPath) path() *field.Path { return canaryPath.Child("steps").Index(int(i)) }
+
+func (i stepPath) Child(name string, more ...string) *field.Path {
+	return i.path().Child(name, more...)
 }
 
 func validateCanary(canary *v1alpha1.CanaryStrategy) field.ErrorList {
@@ -110,7 +142,7 @@ func validateCanary(canary *v1alpha1.CanaryStrategy) field.ErrorList {
 		errs = append(errs, validateRouting(canary)...)
 	}
 	for i := range canary.Steps {
-		errs = append(errs, validateStep(canary, &canary.Steps[i], canaryPath.Child("steps").Index(i))...)
+		errs = append(errs, validateStep(canary, &canary.Steps[i], stepPath(i))...)
 	}
 	return append(errs, validateAntiAffinity(canary.AntiAffinity, canaryPath)...)
 }
@@ -124,13 +156,13 @@ func needsRouter(path *field.Path) *field.Error {
 	return field.Forbidden(path, "needs trafficRouting")
 }
 
-func validateStep(canary *v1alpha1.CanaryStrategy, step *v1alpha1.CanaryStep, path *field.Path) field.ErrorList {
+func validateStep(canary *v1alpha1.CanaryStrategy, step *v1alpha1.CanaryStep, path stepPath) field.ErrorList {
 	var errs field.ErrorList
 	if *step == (v1alpha1.CanaryStep{}) {
-		errs = append(errs, field.Required(path, "a step must do something, such as setWeight or pause (write pause: {} to wait for a promote)"))
+		errs = append(errs, field.Required(path.path(), "a step must do something, such as setWeight or pause (write pause: {} to wait for a promote)"))
 	}
 	if count(step.SetWeight != nil, step.Pause != nil, step.Experiment != nil, step.Analysis != nil) > 1 {
-		errs = append(errs, field.Forbidden(path, "setWeight, pause, experiment and analysis each need a step of their own"))
+		errs = append(errs, field.Forbidden(path.path(), "setWeight, pause, experiment and analysis each need a step of their own"))
 	}
 	if limit := router.MaxWeight(canary); step.SetWeight != nil && (*step.SetWeight < 0 || int(*step.SetWeight) > limit) {
 		errs = append(errs, field.Invalid(path.Child("setWeight"), *step.SetWeight, fmt.Sprintf("must be between 0 and %d", limit)))
@@ -218,12 +250,16 @@ func validateServices(ro *v1alpha1.Rollout, services []*corev1.Service) field.Er
 		if owner := service.Annotations[v1alpha1.ManagedByAnnotation]; owner != "" && owner != ro.Name {
 			errs = append(errs, field.Invalid(ref.path, ref.name, fmt.Sprintf("the Service is managed by Rollout %q", owner)))
 		}
-		for _, key := range slices.Sorted(maps.Keys(service.Spec.Selector)) {
-			value := service.Spec.Selector[key]
+		var strange []string
+		for key, value := range service.Spec.Selector {
 			if have, ok := ro.Spec.Template.Labels[key]; key != v1alpha1.HashLabel && (!ok || have != value) {
-				errs = append(errs, field.Invalid(ref.path, ref.name,
-					fmt.Sprintf("the Service selects %s=%s, which is not a label of the pod template", key, value)))
+				strange = append(strange, key)
 			}
+		}
+		slices.Sort(strange)
+		for _, key := range strange {
+			errs = append(errs, field.Invalid(ref.path, ref.name,
+				fmt.Sprintf("the Service selects %s=%s, which is not a label of the pod template", key, service.Spec.Selector[key])))
 		}
 	}
 	return errs

@@ -53,7 +53,9 @@ func validateRouting(canary *v1alpha1.CanaryStrategy) field.ErrorList {
 
 	errs = append(errs, alb.Validate(canary)...)
 	for i := range canary.Steps {
-		errs = append(errs, validateRouteStep(routing, &canary.Steps[i], canaryPath.Child("steps").Index(i))...)
+		if step := &canary.Steps[i]; step.SetHeaderRoute != nil || step.SetMirrorRoute != nil {
+			errs = append(errs, validateRouteStep(routing, step, stepPath(i).path())...)
+		}
 	}
 	return errs
 }

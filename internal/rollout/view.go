@@ -95,8 +95,8 @@ func observe(s Snapshot, now time.Time) (*view, *Need) {
 	}
 	if v.traffic = observeTraffic(s, v.spec); v.main != nil {
 		for _, r := range v.revisions {
-			r.exposure, r.drainedAt = v.storedExposure(r)
-			r.exposure = r.exposure.raised(v, r, v.lanes())
+			r.recorded, r.drainedAt = v.storedExposure(r)
+			r.exposure = r.recorded.raised(v, r, v.lanes())
 		}
 		v.verify(s)
 	}

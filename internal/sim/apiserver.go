@@ -5,16 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/equal"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
 )
 
@@ -73,38 +73,30 @@ func (c *Cluster) write(action rollout.Action, version string) error {
 	if (stored == nil) != (action.Verb == rollout.Create) || (stored != nil && stored.GetResourceVersion() != version) {
 		return errConflict
 	}
-	if ro, ok := action.Object.(*v1alpha1.Rollout); ok && action.Verb == rollout.UpdateStatus {
-		next := *c.stored.rollout
-		next.Status = asStored(&ro.Status)
-		c.putRollout(&next)
-		return nil
-	}
-	switch object := action.Object.DeepCopyObject().(type) {
+	// Nothing changes a plan's objects, so storing one takes a copy of its top level alone.
+	switch object := action.Object.(type) {
 	case *v1alpha1.Rollout:
-		c.updateRollout(func(ro *v1alpha1.Rollout) {
-			ro.Annotations, ro.Spec.Replicas = patched(ro.Annotations, action.Before.GetAnnotations(), object.Annotations), object.Spec.Replicas
-		})
-		c.storeOrders()
+		c.writeRollout(action, object)
 	case *v1alpha1.AnalysisRun:
 		if action.Verb == rollout.Delete {
 			c.DeleteRun(object.Name)
 		} else {
-			c.putRun(object)
+			c.putRun(new(*object))
 		}
 	case *v1alpha1.Experiment:
-		c.writeExperiment(action, object)
+		c.writeExperiment(action, new(*object))
 	case *appsv1.ReplicaSet:
-		c.writeReplicaSet(action.Verb, object)
+		c.writeReplicaSet(action.Verb, new(*object))
 	case *corev1.Service:
 		if action.Verb == rollout.Delete {
 			c.deleteExperimentService(object.Name)
 		} else {
-			c.putService(object)
+			c.putService(new(*object))
 		}
 	case *autoscalingv1.Scale:
 		c.scaleWorkload(object)
 	case *route:
-		c.putRoute(object)
+		c.putRoute(new(*object))
 	case *policyv1.PodDisruptionBudget:
 		if action.Verb == rollout.Delete {
 			c.deleteBudget(object.Name)
@@ -117,6 +109,19 @@ func (c *Cluster) write(action rollout.Action, version string) error {
 		return fmt.Errorf("the simulator has no %T", object)
 	}
 	return nil
+}
+
+func (c *Cluster) writeRollout(action rollout.Action, object *v1alpha1.Rollout) {
+	next := *c.stored.rollout
+	if action.Verb == rollout.UpdateStatus {
+		next.Status = asStored(&object.Status)
+		c.putRollout(&next)
+		return
+	}
+	next.Generation += int64(one(!ptr.Equal(next.Spec.Replicas, object.Spec.Replicas)))
+	next.Annotations, next.Spec.Replicas = patched(next.Annotations, action.Before.GetAnnotations(), object.Annotations), object.Spec.Replicas
+	c.putRollout(&next)
+	c.storeOrders()
 }
 
 // patched makes in stored the changes that lead from before to after, since a plan may write one object twice.
@@ -133,14 +138,11 @@ func patched(stored, before, after map[string]string) map[string]string {
 	return out
 }
 
-// same is semantic equality, which is slow, behind a quicker test that settles most cases.
-func same[T any](a, b *T) bool { return reflect.DeepEqual(a, b) || equality.Semantic.DeepEqual(a, b) }
-
 func (c *Cluster) updateRollout(change func(*v1alpha1.Rollout)) {
 	before := c.stored.rollout
 	after := before.DeepCopy()
 	change(after)
-	if !same(&before.Spec, &after.Spec) {
+	if !equal.Semantic(&before.Spec, &after.Spec) {
 		after.Generation++
 	}
 	c.putRollout(after)
@@ -151,10 +153,10 @@ func (c *Cluster) writeReplicaSet(verb rollout.Verb, rs *appsv1.ReplicaSet) {
 		c.deleteReplicaSet(rs.Name)
 		return
 	}
-	rs.Spec.Template = *defaulted(&rs.Spec.Template)
+	rs.Spec.Template = defaulted(rs.Spec.Template)
 	if before, ok := c.stored.setNamed(rs.Name); ok {
 		rs.Status, rs.Generation = before.Status, before.Generation
-		if *before.Spec.Replicas != *rs.Spec.Replicas || !same(&before.Spec, &rs.Spec) {
+		if *before.Spec.Replicas != *rs.Spec.Replicas || !equal.Semantic(&before.Spec, &rs.Spec) {
 			rs.Generation++
 		}
 		if *before.Spec.Replicas != *rs.Spec.Replicas {
@@ -181,8 +183,7 @@ func (c *Cluster) writePod(verb rollout.Verb, object *corev1.Pod) error {
 }
 
 // defaulted sets a few of the API server's defaults: enough that a stored template differs from a written one.
-func defaulted(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
-	t := template.DeepCopy()
+func defaulted(t corev1.PodTemplateSpec) corev1.PodTemplateSpec {
 	t.Spec.RestartPolicy = cmp.Or(t.Spec.RestartPolicy, corev1.RestartPolicyAlways)
 	t.Spec.DNSPolicy = cmp.Or(t.Spec.DNSPolicy, corev1.DNSClusterFirst)
 	return t
@@ -192,5 +193,5 @@ func (c *Cluster) dryRun(rs *appsv1.ReplicaSet) *rollout.Admission {
 	if c.admission != nil {
 		return c.admission
 	}
-	return &rollout.Admission{Template: defaulted(&rs.Spec.Template)}
+	return &rollout.Admission{Template: new(defaulted(rs.Spec.Template))}
 }

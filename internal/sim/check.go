@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/equal"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
 	"github.com/outrigger-cd/outrigger/internal/router"
 )
@@ -204,9 +204,9 @@ func describeWrite(action rollout.Action) string {
 
 func changesNothing(action rollout.Action) bool {
 	if before, ok := action.Before.(*v1alpha1.Rollout); ok && action.Verb == rollout.UpdateStatus {
-		return equality.Semantic.DeepEqual(&before.Status, &action.Object.(*v1alpha1.Rollout).Status)
+		return equal.Semantic(&before.Status, &action.Object.(*v1alpha1.Rollout).Status)
 	}
-	return action.Before != nil && equality.Semantic.DeepEqual(action.Before, action.Object)
+	return action.Before != nil && equal.Semantic(action.Before, action.Object)
 }
 
 // footprint counts pods as G1 does.
@@ -223,12 +223,12 @@ func (k *checker) footprint(c *Cluster) int {
 
 // keptPods are the available pods that no ReplicaSet is about to remove.
 func (c *Cluster) keptPods() []*pod {
-	var kept []*pod
+	kept := make([]*pod, 0, len(c.pods))
 	for _, rs := range c.stored.replicaSets {
-		live := c.livePods(rs.Name)
+		live := c.appendLivePods(make([]*pod, 0, 16), rs.Name)
 		doomed := surplus(live, int(*rs.Spec.Replicas))
 		for _, p := range live {
-			if c.available(p) && !slices.Contains(doomed, p) {
+			if c.availableIn(rs, p) && !slices.Contains(doomed, p) {
 				kept = append(kept, p)
 			}
 		}

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strconv"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/analysis"
+	"github.com/outrigger-cd/outrigger/internal/equal"
 )
 
 // runRecord is what really became of one AnalysisRun. It outlives the object.
@@ -130,7 +130,7 @@ func (k *checker) checkRecord(c *Cluster, before, after *v1alpha1.AnalysisRun) (
 	fail := func(format string, args ...any) {
 		k.fail(c, "G6", "AnalysisRun "+after.Name+" "+fmt.Sprintf(format, args...))
 	}
-	if equality.Semantic.DeepEqual(&before.Status, &after.Status) {
+	if equal.Semantic(&before.Status, &after.Status) {
 		k.fail(c, "G9", "a write of AnalysisRun "+after.Name+" changes nothing")
 	}
 	if was := before.Status.Phase; ended(was) && was != after.Status.Phase {

@@ -100,7 +100,7 @@ func (k *routerClient) change(current **route, edit func(*route)) error {
 		return nil
 	}
 	c, next := k.c, (*current).copy()
-	if edit(next); next.String() == (*current).String() && next.ManagedLane == (*current).ManagedLane {
+	if edit(next); next.sendsAs(*current) {
 		return nil
 	}
 	*current, c.changedAt = next, c.now

@@ -95,7 +95,11 @@ func (c *Cluster) terminate(p *pod) {
 }
 
 func (c *Cluster) livePods(owner string) []*pod {
-	var live []*pod
+	return c.appendLivePods(nil, owner)
+}
+
+// appendLivePods lets a caller that runs at every turn keep the list on its stack.
+func (c *Cluster) appendLivePods(live []*pod, owner string) []*pod {
 	for _, p := range c.pods {
 		if p.owner == owner && !p.terminating() {
 			live = append(live, p)

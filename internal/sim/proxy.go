@@ -107,6 +107,9 @@ func laneServices(spec *v1alpha1.RolloutSpec) [2]string {
 // shares is the most traffic that each hash can get from any mix of these objects, which may hold several
 // versions of each. A lane that selects every pod counts for none, and a header route for a weight of 1.
 func shares(spec *v1alpha1.RolloutSpec, routes []*route, services []*corev1.Service) map[string]int {
+	if spec.Strategy.BlueGreen == nil && len(routes) == 0 {
+		return nil
+	}
 	out, whole := map[string]int{}, limitsOf(spec).maxWeight
 	for lane, name := range laneServices(spec) {
 		weight, hashes := 0, map[string]bool{}

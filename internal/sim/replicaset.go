@@ -14,7 +14,7 @@ import (
 // pods it last created, and it acknowledges the new generation either way.
 func (c *Cluster) syncReplicaSet(rs *appsv1.ReplicaSet) bool {
 	before := c.serial
-	live := c.livePods(rs.Name)
+	live := c.appendLivePods(make([]*pod, 0, 16), rs.Name)
 	status := appsv1.ReplicaSetStatus{ObservedGeneration: rs.Generation}
 	waiting := false
 	for _, p := range live {
@@ -22,7 +22,7 @@ func (c *Cluster) syncReplicaSet(rs *appsv1.ReplicaSet) bool {
 			waiting = true
 			continue
 		}
-		p.reportedReady, p.reportedAvailable = p.ready(), c.available(p)
+		p.reportedReady, p.reportedAvailable = p.ready(), c.availableIn(rs, p)
 		status.Replicas++
 		status.ReadyReplicas += one(p.reportedReady)
 		status.AvailableReplicas += one(p.reportedAvailable)

@@ -7,6 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/router"
@@ -45,30 +46,42 @@ func (r *route) copy() *route {
 	return &out
 }
 
-// routesOf makes one route for each router that a Rollout names, as its owner would write it.
-func routesOf(ro *v1alpha1.Rollout) []*route {
+// routeNames has a name for each routing object of a Rollout.
+func routeNames(ro *v1alpha1.Rollout) (names []string) {
 	canary := ro.Spec.Strategy.Canary
 	if canary == nil || canary.TrafficRouting == nil {
 		return nil
 	}
-	var routes []*route
-	add := func(wanted bool, name string, r route) {
+	add := func(wanted bool, name string) {
 		if wanted {
-			r.Name, r.Namespace = name, ro.Namespace
-			routes = append(routes, &r)
+			names = append(names, name)
 		}
 	}
-	routing, allStable := canary.TrafficRouting, [2]int{router.MaxWeight(canary), 0}
-	add(routing.Plugins[router.GatewayAPI] != nil, "gateway", route{Weights: allStable, Reports: true})
-	add(routing.Nginx != nil, "nginx", route{Weights: allStable})
-	add(routing.Traefik != nil, "traefik", route{Weights: allStable})
-	add(routing.SMI != nil, "smi", route{Weights: allStable})
-	add(routing.Apisix != nil, "apisix", route{Weights: allStable})
-	add(routing.Ambassador != nil, "ambassador", route{Weights: allStable})
-	add(routing.AppMesh != nil, "appmesh", route{Weights: allStable})
-	add(routing.ALB != nil, "alb", route{Weights: allStable})
-	add(routing.Istio != nil, "istio", route{Weights: allStable})
-	add(routing.Istio != nil && routing.Istio.DestinationRule != nil, "subsets", route{Subsets: &[2]string{}})
+	routing := canary.TrafficRouting
+	add(routing.Plugins[router.GatewayAPI] != nil, "gateway")
+	add(routing.Nginx != nil, "nginx")
+	add(routing.Traefik != nil, "traefik")
+	add(routing.SMI != nil, "smi")
+	add(routing.Apisix != nil, "apisix")
+	add(routing.Ambassador != nil, "ambassador")
+	add(routing.AppMesh != nil, "appmesh")
+	add(routing.ALB != nil, "alb")
+	add(routing.Istio != nil, "istio")
+	add(routing.Istio != nil && routing.Istio.DestinationRule != nil, "subsets")
+	return names
+}
+
+// routesOf makes those objects as their owner would write them.
+func routesOf(ro *v1alpha1.Rollout) (routes []*route) {
+	for _, name := range routeNames(ro) {
+		r := &route{Reports: name == "gateway"}
+		if r.Name, r.Namespace = name, ro.Namespace; name == "subsets" {
+			r.Subsets = &[2]string{}
+		} else {
+			r.Weights[0] = router.MaxWeight(ro.Spec.Strategy.Canary)
+		}
+		routes = append(routes, r)
+	}
 	return routes
 }
 
@@ -88,8 +101,8 @@ type simRouter struct {
 
 func routersOf(s state) []router.Router {
 	var routers []router.Router
-	for _, wanted := range routesOf(s.rollout) {
-		if r, ok := named(s.routes, wanted.Name); ok {
+	for _, name := range routeNames(s.rollout) {
+		if r, ok := named(s.routes, name); ok {
 			routers = append(routers, simRouter{r, canaryLane(s.rollout), router.MaxWeight(s.rollout.Spec.Strategy.Canary)})
 		}
 	}
@@ -143,10 +156,16 @@ func (s simRouter) Steer(want router.Want) *router.Change {
 			}
 		}
 	}
-	if after.String() == s.route.String() && after.ManagedLane == s.route.ManagedLane {
+	if after.sendsAs(s.route) {
 		return nil
 	}
 	return &router.Change{Before: s.route, After: after}
+}
+
+// sendsAs reports whether two versions of a route send traffic the same way.
+func (r *route) sendsAs(o *route) bool {
+	return r.Weights == o.Weights && ptr.Equal(r.Subsets, o.Subsets) && slices.Equal(r.Managed, o.Managed) && r.ManagedLane == o.ManagedLane &&
+		slices.EqualFunc(r.Additional, o.Additional, func(a, b router.Destination) bool { return a.Service == b.Service && a.Weight == b.Weight })
 }
 
 func (r *route) String() string {

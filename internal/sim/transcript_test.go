@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/equal"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
 	"github.com/outrigger-cd/outrigger/internal/router/plugged"
 )
@@ -88,7 +89,7 @@ func describe(a rollout.Action) string {
 	case *v1alpha1.Experiment:
 		if before, ok := a.Before.(*v1alpha1.Experiment); ok && before.Status.Phase != after.Status.Phase {
 			return "Experiment " + after.Name + " is " + verdict(after.Status.Phase, after.Status.Message)
-		} else if ok && !same(&before.Status, &after.Status) {
+		} else if ok && !equal.Semantic(&before.Status, &after.Status) {
 			return ""
 		}
 	case *autoscalingv1.Scale:

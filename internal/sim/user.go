@@ -12,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/equal"
 )
 
 // The commands in this file write what kubectl and the Argo Rollouts plugin write.
@@ -61,7 +62,7 @@ func (c *Cluster) Edit(change func(*v1alpha1.RolloutSpec)) {
 	before := c.stored.rollout
 	c.updateRollout(func(ro *v1alpha1.Rollout) { change(&ro.Spec) })
 	after := c.stored.rollout
-	if after.Generation != before.Generation && !same(&before.Spec.Template, &after.Spec.Template) {
+	if after.Generation != before.Generation && !equal.Semantic(&before.Spec.Template, &after.Spec.Template) {
 		c.checker.newRelease()
 	}
 }

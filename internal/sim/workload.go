@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/equal"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
 )
 
@@ -17,14 +18,14 @@ import (
 // ApplyWorkload creates that Deployment, or replaces its spec.
 func (c *Cluster) ApplyWorkload(deployment *appsv1.Deployment) {
 	next := &appsv1.Deployment{Spec: *deployment.Spec.DeepCopy()}
-	next.Name, next.Namespace, next.Spec.Template = deployment.Name, corev1.NamespaceDefault, *defaulted(&deployment.Spec.Template)
+	next.Name, next.Namespace, next.Spec.Template = deployment.Name, corev1.NamespaceDefault, defaulted(next.Spec.Template)
 	if before := c.stored.workload; before != nil {
 		next.ObjectMeta, next.Status = before.ObjectMeta, before.Status
-		if !same(&before.Spec, &next.Spec) {
+		if !equal.Semantic(&before.Spec, &next.Spec) {
 			next.Generation++
 		}
 	}
-	if last := c.lastWorkload; last != nil && !same(&last.Spec.Template, &next.Spec.Template) {
+	if last := c.lastWorkload; last != nil && !equal.Semantic(&last.Spec.Template, &next.Spec.Template) {
 		c.checker.newRelease()
 	}
 	c.putWorkload(next)

@@ -215,7 +215,9 @@ func (o Orders) rest() int {
 }
 
 func (o Orders) equal(other Orders) bool {
-	return reflect.DeepEqual(o, other) || encode(stored{Orders: o}) == encode(stored{Orders: other})
+	return o.Weight == other.Weight && o.Whole == other.Whole && o.Stable == other.Stable && o.Canary == other.Canary && o.Ping == other.Ping &&
+		maps.Equal(o.Shares, other.Shares) && maps.Equal(o.Hashes, other.Hashes) && len(o.Routes) == len(other.Routes) &&
+		(reflect.DeepEqual(o.Routes, other.Routes) || encode(stored{Orders: o}) == encode(stored{Orders: other}))
 }
 
 func encode(s stored) string {
