@@ -107,6 +107,11 @@ func activeMoved(v *view, c *course) wait {
 // remembered, for approval's sake.
 func observeSelectors(v *view, status *v1alpha1.BlueGreenStatus) {
 	if !v.main.open() {
+		// A release that went past its preview for want of a revision to protect has one now.
+		pauses := !ptr.Deref(v.blueGreen.AutoPromotionEnabled, true) || v.blueGreen.AutoPromotionSeconds > 0
+		if status.ActiveSelector == "" && pauses && !v.ro.Status.ControllerPause && !v.main.selects(v.current) {
+			status.ScaleUpPreviewCheckPoint = false
+		}
 		status.ActiveSelector = v.main.hashes[0]
 	}
 	status.PreviewSelector = ""

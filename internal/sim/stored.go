@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -26,7 +27,7 @@ func throughJSON[Status any](status *Status) (stored Status) {
 	return stored
 }
 
-var timeType = reflect.TypeFor[metav1.Time]()
+var timeType, rawType = reflect.TypeFor[metav1.Time](), reflect.TypeFor[json.RawMessage]()
 
 // survivesJSON reports whether a value is sure to come back as it is. Looking costs a twentieth of trying.
 func survivesJSON(v reflect.Value) bool {
@@ -50,6 +51,10 @@ func survivesJSON(v reflect.Value) bool {
 		}
 		return len(entries) > 0
 	case reflect.Slice:
+		if v.Type() == rawType && v.Len() > 0 {
+			text, err := json.Marshal(json.RawMessage(v.Bytes()))
+			return err == nil && bytes.Equal(text, v.Bytes()) && string(text) != "null"
+		}
 		for i := range v.Len() {
 			if !survivesJSON(v.Index(i)) {
 				return false
