@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/uuid"
 
-	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/identity"
 )
 
@@ -25,7 +24,7 @@ const (
 type prototype struct {
 	rollout   string
 	sets      map[string]string // By hash.
-	templates []string          // As written, one for each revision.
+	templates []string          // One for each revision.
 	hashes    []string          // Of those.
 	uids      []string
 }
@@ -78,11 +77,15 @@ func (s *site) readPrototype(ctx context.Context) (*prototype, error) {
 			return nil, err
 		}
 	}
+	// What is hashed is the stored template, which has the CRD's defaults.
+	var fields struct {
+		Spec struct{ Template json.RawMessage }
+	}
+	if err := json.Unmarshal([]byte(p.rollout), &fields); err != nil {
+		return nil, err
+	}
 	for revision := 1; revision <= settledRevisions; revision++ {
-		template, err := original.template(revision)
-		if err != nil {
-			return nil, err
-		}
+		template := strings.Replace(string(fields.Spec.Template), original.image(settledRevisions), original.image(revision), 1)
 		hash, err := hashOf(template)
 		if err != nil {
 			return nil, err
@@ -122,19 +125,6 @@ func (p *prototype) copyAs(a app) ([]stored, error) {
 		objects = append(objects, storedAt("replicasets", a.namespace(), a.name()+"-"+replace(hash), []byte(replace(set))))
 	}
 	return objects, nil
-}
-
-func (a app) template(revision int) (string, error) {
-	var rollout v1alpha1.Rollout
-	body, err := a.applied(rollouts, revision)
-	if err == nil {
-		err = json.Unmarshal(body, &rollout)
-	}
-	if err != nil {
-		return "", err
-	}
-	text, err := json.Marshal(rollout.Spec.Template)
-	return string(text), err
 }
 
 func hashOf(text string) (string, error) {

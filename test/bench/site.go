@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 	"time"
@@ -63,6 +64,7 @@ func withSite(ctx context.Context, subject subject, measure func(context.Context
 			return err
 		}
 	}
+	log.Print("  the cluster is up")
 	if err = measure(ctx, s); err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

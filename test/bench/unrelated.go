@@ -48,15 +48,11 @@ func (b *bench) unrelated(ctx context.Context, s *site) error {
 
 // addStrangers puts them into the Rollouts' own namespaces. The pods have no node, or the kubelet would write to each.
 func (p *population) addStrangers(ctx context.Context, count int) error {
-	template, err := original.template(1)
-	if err != nil {
-		return err
-	}
 	var spec corev1.PodTemplateSpec
-	if err := json.Unmarshal([]byte(template), &spec); err != nil {
+	if err := json.Unmarshal([]byte(p.prototype.templates[0]), &spec); err != nil {
 		return err
 	}
-	err = p.store(ctx, count, func(i int) ([]stored, error) {
+	err := p.store(ctx, count, func(i int) ([]stored, error) {
 		name, namespace := fmt.Sprintf("other-%06d", i), app(i%p.size).namespace()
 		meta := func() metav1.ObjectMeta {
 			return metav1.ObjectMeta{Name: name, Namespace: namespace, UID: uuid.NewUUID(), CreationTimestamp: metav1.Now(), Labels: map[string]string{"app.kubernetes.io/name": name}}
