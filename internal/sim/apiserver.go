@@ -20,6 +20,7 @@ import (
 
 var (
 	errConflict        = errors.New("the object has changed or is gone")
+	errCreationRefused = errors.New("the API server objects to the new ReplicaSet")
 	errEvictionRefused = errors.New("a disruption budget refuses the eviction")
 )
 
@@ -86,6 +87,9 @@ func (c *Cluster) write(action rollout.Action, version string) error {
 	case *v1alpha1.Experiment:
 		c.writeExperiment(action, new(*object))
 	case *appsv1.ReplicaSet:
+		if action.Verb == rollout.Create && c.admission != nil && !ofExperiment(object) {
+			return errCreationRefused
+		}
 		c.writeReplicaSet(action.Verb, new(*object))
 	case *corev1.Service:
 		if action.Verb == rollout.Delete {

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"github.com/outrigger-cd/outrigger/internal/rollout"
 )
 
 var (
@@ -37,7 +39,7 @@ var kinds = func() (all []kind) {
 			kind{strategy.name + "/calm_gates", gatedStories(strategy.specs, calmGates...)},
 			kind{strategy.name + "/faulty_gates", gatedStories(strategy.specs)})
 	}
-	anySpec := rapid.OneOf(basicCanaries, routedCanaries, blueGreens)
+	anySpec := rapid.OneOf(basicCanaries, routedCanaries, blueGreens, pluggedCanaries)
 	return append(all,
 		kind{"routed/experiments", experimentStories(routedCanaries)},
 		kind{"plugins/calm", stories(pluggedCanaries, calmBeats)},
@@ -162,4 +164,30 @@ func TestReplay(t *testing.T) {
 	check(t, flag.Set("rapid.seed", strconv.Itoa(*replaySeed)))
 	check(t, flag.Set("rapid.checks", "1"))
 	rapid.Check(t, kindOf(*replaySeed).property)
+}
+
+func TestACampaignCanBeSplit(t *testing.T) {
+	t.Parallel()
+	played := func(first, runs, workers int) totals {
+		return campaign{first: first, runs: runs, workers: workers, progress: func(totals) {}, failed: func(_ int, err error) { t.Error(err) }}.play()
+	}
+	whole, parts := played(1, 40, 1), played(1, 15, 2)
+	parts.add(played(16, 25, 3))
+	if whole != parts || whole.runs != 40 || min(whole.writes, whole.commands, whole.faults, whole.crashes) == 0 {
+		t.Errorf("in one go: %s\nin two parts: %s", whole, parts)
+	}
+}
+
+func TestACampaignGoesOnAfterAFailure(t *testing.T) {
+	t.Parallel()
+	for name, decide := range map[string]decider{
+		"a decision that does nothing": func(rollout.Snapshot, time.Time) rollout.Plan { return rollout.Plan{} },
+		"one that panics":              func(rollout.Snapshot, time.Time) rollout.Plan { panic("oops") },
+	} {
+		var seeds []int
+		sum := campaign{first: 20, runs: 3, workers: 1, options: Options{Decide: decide}, progress: func(totals) {}, failed: func(seed int, _ error) { seeds = append(seeds, seed) }}.play()
+		if sum.failures != 3 || !slices.Equal(seeds, []int{20, 21, 22}) {
+			t.Errorf("%s: got %s, with the seeds %v", name, sum, seeds)
+		}
+	}
 }

@@ -116,7 +116,7 @@ func (c *Cluster) stepController() bool {
 		c.nextWrite(&k.worker, c.checker.beforeWrite)
 	case k.cache.rollout != nil && k.ready(c.now):
 		c.checker.beginPass(c)
-		k.take(c.decide(k.cache))
+		k.take(c.decide(c.snapshot(k.cache)))
 	default:
 		return false
 	}
@@ -132,8 +132,19 @@ func (c *Cluster) snapshot(from state) rollout.Snapshot {
 	return s
 }
 
-func (c *Cluster) decide(from state) rollout.Plan {
-	s := c.snapshot(from)
+// decideAfterRefusal takes the objection to a creation into a new decision, if that is about the same template.
+func (c *Cluster) decideAfterRefusal() {
+	if then := &c.checker.pass.world; then.rollout.Generation != c.stored.rollout.Generation || then.workload != c.stored.workload {
+		c.controller.dropPlan()
+		return
+	}
+	s := c.snapshot(c.stored)
+	s.Live, s.Admission = true, c.admission
+	c.checker.beginPass(c)
+	c.controller.take(c.decide(s))
+}
+
+func (c *Cluster) decide(s rollout.Snapshot) rollout.Plan {
 	for {
 		s.Answers = c.plugins.answers
 		plan := c.options.Decide(s, c.now)
@@ -172,6 +183,8 @@ func (c *Cluster) nextWrite(k *worker, check func(*Cluster, rollout.Action) func
 	switch err := c.write(action, version); {
 	case errors.Is(err, errEvictionRefused):
 		k.actions, k.wakeAt = nil, c.now.Add(rollout.EvictionRetry)
+	case errors.Is(err, errCreationRefused):
+		c.decideAfterRefusal()
 	case errors.Is(err, errConflict):
 		k.dropPlan()
 	case err != nil:

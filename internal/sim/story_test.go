@@ -2,8 +2,9 @@ package sim
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -88,6 +89,8 @@ func flip(t *rapid.T, label string) bool { return rapid.Bool().Draw(t, label) }
 func commonSpec(t *rapid.T) v1alpha1.RolloutSpec {
 	spec := newRollout().Spec
 	spec.Replicas = ptr.To(rapid.SampledFrom([]int32{3, 4, 1, 2, 5, 7, 10}).Draw(t, "replicas"))
+	// A new tag tells that a template is new, where a new name takes a dry run.
+	spec.Template.Spec.Containers[0].Image = rapid.SampledFrom([]string{"v1", "app:v1"}).Draw(t, "image")
 	spec.MinReadySeconds = rapid.SampledFrom([]int32{0, 0, 3}).Draw(t, "minReady")
 	spec.RevisionHistoryLimit = maybe[int32](t, "history", 0, 1)
 	spec.ProgressDeadlineSeconds = maybe[int32](t, "deadline", 20)
@@ -203,7 +206,7 @@ var blueGreens = rapid.Custom(func(t *rapid.T) v1alpha1.RolloutSpec {
 })
 
 func (b beat) perform(c *Cluster) {
-	image := fmt.Sprintf("v%d", 1+b.N%4)
+	image := strings.TrimRight(imageOf(c.template()), "1234") + strconv.Itoa(1+b.N%4)
 	switch b.Kind {
 	case "image":
 		c.editTemplate(func(t *corev1.PodTemplateSpec) { t.Spec.Containers[0].Image = image })
