@@ -138,7 +138,7 @@ func TestCampaign(t *testing.T) {
 	start := time.Now()
 	reported := start
 	sum := campaign{
-		first: first, runs: *campaignRuns, workers: *campaignWorkers,
+		first: first, runs: *campaignRuns, workers: *campaignWorkers, options: Options{FreshIsLive: true},
 		progress: func(sum totals) {
 			if time.Since(reported) >= 30*time.Second || sum.runs == *campaignRuns {
 				reported = time.Now()
@@ -175,6 +175,16 @@ func TestACampaignCanBeSplit(t *testing.T) {
 	parts.add(played(16, 25, 3))
 	if whole != parts || whole.runs != 40 || min(whole.writes, whole.commands, whole.faults, whole.crashes) == 0 {
 		t.Errorf("in one go: %s\nin two parts: %s", whole, parts)
+	}
+}
+
+func TestTakingAFreshCacheForLiveChangesNoStory(t *testing.T) {
+	t.Parallel()
+	for seed := range 5 * len(kinds) {
+		s := kindOf(seed).stories.Example(seed)
+		if got, want := s.transcript(s.world(Options{FreshIsLive: true})), s.transcript(s.world(Options{})); got != want {
+			t.Errorf("seed %d: got\n%s\nwant\n%s", seed, got, want)
+		}
 	}
 }
 

@@ -33,6 +33,9 @@ type Options struct {
 	// Unchecked leaves out the checks of the controller's writes, and Extremes. They take time that grows
 	// with the square of the pods.
 	Unchecked bool
+	// FreshIsLive decides once, as on a live read, where the cache has everything. Deciding on that cache first
+	// gives either the same plan or a request for the read, so only time is saved.
+	FreshIsLive bool
 	// OnWrite, if set, is told of each write of the controller's that succeeds.
 	OnWrite func(rollout.Action)
 	// OnRun, if set, is told of each change to an AnalysisRun's status.

@@ -116,7 +116,9 @@ func (c *Cluster) stepController() bool {
 		c.nextWrite(&k.worker, c.checker.beforeWrite)
 	case k.cache.rollout != nil && k.ready(c.now):
 		c.checker.beginPass(c)
-		k.take(c.decide(c.snapshot(k.cache)))
+		s := c.snapshot(k.cache)
+		s.Live = c.options.FreshIsLive && len(k.undelivered) == 0
+		k.take(c.decide(s))
 	default:
 		return false
 	}

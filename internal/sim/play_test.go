@@ -24,10 +24,16 @@ type decider = func(rollout.Snapshot, time.Time) rollout.Plan
 // play runs a story with the options' decisions and the actors shuffled, then lets it end. The error has the story's transcript.
 func play(s story, options Options) error { return playCounting(s, options, &totals{}) }
 
-func playCounting(s story, options Options, counts *totals) error {
+// world adds the story's timings to the options.
+func (s story) world(options Options) Options {
 	// The proxies are as late as the drain allows.
 	drain := time.Duration(ptr.Deref(ptr.Deref(s.Spec.Strategy.Canary, v1alpha1.CanaryStrategy{}).DrainSeconds, 5)) * time.Second
 	options.PodStart, options.PodStop, options.RouterLag, options.ConfirmLag = s.PodStart, s.PodStop, drain, s.ConfirmLag
+	return options
+}
+
+func playCounting(s story, options Options, counts *totals) error {
+	options = s.world(options)
 	options.OnWrite = func(rollout.Action) { counts.writes++ }
 	options.OnRun = func(_, _ *v1alpha1.AnalysisRun) { counts.writes++ }
 	if err := s.run(New(options), counts, func(beat) {}); err != nil {
