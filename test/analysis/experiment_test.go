@@ -12,7 +12,6 @@ import (
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
-	"github.com/outrigger-cd/outrigger/internal/sandbox"
 )
 
 var experimentScenarios = []scenario{
@@ -58,23 +57,13 @@ func weightedExperiment(a *app) {
 	a.services("stable", "canary")
 	a.apply(`
 apiVersion: gateway.networking.k8s.io/v1
-kind: GatewayClass
-metadata: {name: traefik}
-spec: {controllerName: %s}
----
-apiVersion: gateway.networking.k8s.io/v1
-kind: Gateway
-metadata: {name: edge}
-spec: {gatewayClassName: traefik, listeners: [{name: web, protocol: HTTP, port: %d}]}
----
-apiVersion: gateway.networking.k8s.io/v1
 kind: HTTPRoute
 metadata: {name: web}
 spec:
-  parentRefs: [{name: edge}]
+  parentRefs: [{name: edge, namespace: default}]
   hostnames: [web.test]
   rules: [{backendRefs: [{name: stable, port: 8080, weight: 100}, {name: canary, port: 8080, weight: 0}]}]
-`, sandbox.TraefikController, a.gateway.Port())
+`)
 	a.deploy(`canary: {stableService: stable, canaryService: canary, drainSeconds: 1, scaleDownDelaySeconds: 1,
     trafficRouting: {plugins: {argoproj-labs/gatewayAPI: {httpRoute: web}}},
     steps: [{experiment: {scaleDownDelaySeconds: 1, analyses: [{name: health, templateName: health, requiredForCompletion: true}],

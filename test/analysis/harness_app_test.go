@@ -37,7 +37,7 @@ func (s *site) newApp(t *testing.T) *app {
 	a := &app{site: s, t: t, namespace: s.cluster.Namespace(t)}
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Logf("statuses:\n%s\nthe controller's log:\n%s", a.statuses(), s.controller.logged(a.namespace))
+			t.Logf("statuses:\n%s\nthe controller's log:\n%s", a.statuses(), s.controller.Logged(a.namespace))
 		}
 	})
 	return a

@@ -14,7 +14,7 @@ import (
 	"sync/atomic"
 
 	"github.com/outrigger-cd/outrigger/internal/sandbox/programs"
-	"github.com/outrigger-cd/outrigger/internal/sandbox/tether"
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
 // monitor is a Prometheus of one scenario's own, with alert rules.
@@ -34,20 +34,7 @@ func (a *app) startMonitor(rules, jobs string) *monitor {
 		[]byte("global: {scrape_interval: 500ms, evaluation_interval: 500ms}\nrule_files: [rules.yaml]\nscrape_configs:"+jobs), 0o600))
 	// The network is the test's own, and nothing else in it uses these loopback addresses.
 	address := fmt.Sprintf("127.0.9.%d:9090", monitors.Add(1))
-	log, err := os.Create(filepath.Join(dir, "log"))
-	must(t, err)
-	defer log.Close()
-	cmd := exec.Command(program, "--web.listen-address="+address)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, log, log
-	process, err := tether.Start(cmd)
-	must(t, err)
-	t.Cleanup(func() {
-		process.Kill()
-		<-process.Done()
-		if text, _ := os.ReadFile(log.Name()); t.Failed() {
-			t.Logf("the log of Prometheus:\n%s", text)
-		}
-	})
+	sandboxtest.StartProcess(t, "Prometheus", exec.Command(program, "--config.file="+filepath.Join(dir, "prometheus.yml"), "--web.listen-address="+address))
 	return &monitor{a, "http://" + address}
 }
 

@@ -5,8 +5,6 @@
 package analysis
 
 import (
-	"flag"
-	"fmt"
 	"os"
 	"slices"
 	"testing"
@@ -16,11 +14,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	// The scenarios mostly wait for measurements, so they all run at once however few cores there are.
-	if err := flag.Set("test.parallel", "32"); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
+	sandboxtest.Parallel(32)
 	os.Exit(m.Run())
 }
 

@@ -38,7 +38,7 @@ func (a *app) monitoringFile(name string) string {
 func dashboardHasData(a *app) {
 	var address []string
 	a.eventually("the controller's port", func(context.Context) error {
-		address = metricsAddress.FindStringSubmatch(a.controller.log())
+		address = metricsAddress.FindStringSubmatch(a.controller.Log())
 		return expect(address != nil, "it has logged none")
 	})
 	// The second job is as a ServiceMonitor makes it: the target's namespace pushes the Rollout's aside.

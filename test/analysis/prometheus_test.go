@@ -99,7 +99,7 @@ func emptyResult(a *app) {
 func failover(good *app) {
 	const instance, measurements = "failover", 8
 	t, bad := good.t, good.newApp(good.t)
-	pair := []*replica{good.launch(t, "replica-a", "--instance-id="+instance), good.launch(t, "replica-b", "--instance-id="+instance)}
+	pair := []*sandboxtest.Process{good.launch(t, "replica-a", "--instance-id="+instance), good.launch(t, "replica-b", "--instance-id="+instance)}
 	apps := []*app{good, bad}
 
 	// Beside Prometheus, a provider numbers its answers, which tells each measurement from every other.
@@ -123,7 +123,7 @@ func failover(good *app) {
 	}
 	active := good.awaitActive(pair)
 	for _, r := range pair {
-		page, err := r.metrics(t.Context())
+		page, err := metricsOf(t.Context(), r)
 		must(t, err)
 		good.check(strings.Contains(page, "\nrollout_info{") == (r == active), "only the active replica should export the Rollouts:\n%s", page)
 	}
@@ -158,11 +158,11 @@ func failover(good *app) {
 	good.check(asked.Load() <= measurements+1, "%d requests for %d measurements, but only the one in flight at the kill may be sent again", asked.Load(), measurements)
 }
 
-func (a *app) awaitActive(replicas []*replica) (active *replica) {
+func (a *app) awaitActive(replicas []*sandboxtest.Process) (active *sandboxtest.Process) {
 	a.t.Helper()
 	a.eventually("a replica to hold the shard", func(ctx context.Context) error {
 		for _, active = range replicas {
-			if page, _ := active.metrics(ctx); strings.Contains(page, `outrigger_shard_held{shard="0"} 1`) {
+			if page, _ := metricsOf(ctx, active); strings.Contains(page, `outrigger_shard_held{shard="0"} 1`) {
 				return nil
 			}
 		}

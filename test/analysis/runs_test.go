@@ -80,10 +80,10 @@ func secretArgument(a *app) {
 	a.check(received.Load() == secret, "the provider got %q, want the Secret's value", received.Load())
 	a.check(strings.Contains(echoed.Value, "*****"), "the value %s shows no mask", echoed.Value)
 
-	metrics, err := a.controller.metrics(a.t.Context())
+	metrics, err := metricsOf(a.t.Context(), a.controller)
 	must(a.t, err)
 	for where, text := range map[string]string{
-		"a run or an event": a.kubectl("get", "analysisruns,events", "--output=yaml"), "the log": a.controller.log(), "the metrics": metrics,
+		"a run or an event": a.kubectl("get", "analysisruns,events", "--output=yaml"), "the log": a.controller.Log(), "the metrics": metrics,
 	} {
 		for line := range strings.Lines(text) {
 			a.check(!strings.Contains(line, head) && !strings.Contains(line, tail), "the secret is in %s: %s", where, line)
@@ -112,7 +112,7 @@ func runMetrics(a *app) {
 	} {
 		pattern := regexp.MustCompile(fmt.Sprintf(series, a.namespace))
 		a.eventually("the series "+pattern.String(), func(ctx context.Context) error {
-			page, err := a.controller.metrics(ctx)
+			page, err := metricsOf(ctx, a.controller)
 			return expect(pattern.MatchString(page), "there are only %q (%v)", regexp.MustCompile(".*"+a.namespace+".*").FindAllString(page, -1), err)
 		})
 	}

@@ -5,8 +5,6 @@
 package cli
 
 import (
-	"flag"
-	"fmt"
 	"os"
 	"testing"
 
@@ -19,11 +17,7 @@ import (
 var shared sandboxtest.Shared
 
 func TestMain(m *testing.M) {
-	// The tests mostly wait for pods, so more of them run at once than there are cores.
-	if err := flag.Set("test.parallel", "12"); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
+	sandboxtest.Parallel(12)
 	log.SetLogger(logr.Discard())
 	code := shared.Run(m)
 	controller.stop(code != 0)

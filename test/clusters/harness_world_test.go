@@ -118,7 +118,7 @@ func (w *world) awaitEvent(secret, reason string) {
 // requireUnspoken looks everywhere that the controller reports to.
 func (w *world) requireUnspoken(p *replica, credentials ...string) {
 	w.t.Helper()
-	said := p.log() + p.get("/metrics") + w.home.RunKubectl(w.t, "get", "events,leases", "--namespace", w.id, "--output", "json")
+	said := p.Log() + p.Get("/metrics") + w.home.RunKubectl(w.t, "get", "events,leases", "--namespace", w.id, "--output", "json")
 	for i, credential := range credentials {
 		if strings.Contains(said, credential) {
 			w.t.Errorf("credential %d is in the log, the metrics, an Event or a Lease", i)

@@ -63,7 +63,7 @@ func TestClusterIsGivenUpToOutriggerInsideIt(t *testing.T) {
 	outside.awaitSeries(`rollout_reconcile_count{cluster=`, false)
 
 	for _, p := range []*replica{inEast, inWest} {
-		p.terminate()
+		p.Terminate()
 		p.awaitCleanExit(sandboxtest.Timeout)
 	}
 	w.west.awaitHolder(outside.visitor())

@@ -20,9 +20,6 @@ import (
 	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
-// parallelism replaces go test's default of one test for each core: these mostly wait for Leases.
-const parallelism = "8"
-
 // planes are the controller's own cluster and the two managed ones.
 var planes []*sandboxtest.Cluster
 
@@ -36,9 +33,7 @@ func TestMain(m *testing.M) {
 }
 
 func run(m *testing.M) (_ int, failure error) {
-	if err := flag.Set("test.parallel", parallelism); err != nil {
-		return 0, err
-	}
+	sandboxtest.Parallel(8)
 	flag.Parse()
 
 	var (

@@ -42,7 +42,7 @@ func TestReleasesGoOnWhenAnOwnerIsKilled(t *testing.T) {
 		want.site.deploy()
 		owner.awaitSeries(fmt.Sprintf(`rollout_reconcile_count{cluster=%q,name="web",namespace=%q}`, name, w.id), true)
 		owner.awaitSeries(fmt.Sprintf(`outrigger_cluster_rollouts{cluster=%q} 1`, name), true)
-		owner.awaitLog(`cluster=` + name + ` .*rollout=` + w.id + `/web`)
+		owner.AwaitLog(`cluster=` + name + ` .*rollout=` + w.id + `/web`)
 		other.awaitSeries(`cluster="`+name+`"`, false)
 		if !owner.hasCalled(want.site) || other.hasCalled(want.site) {
 			t.Errorf("%s: the owner has called it: %t; the other replica: %t", name, owner.hasCalled(want.site), other.hasCalled(want.site))
@@ -57,7 +57,7 @@ func TestReleasesGoOnWhenAnOwnerIsKilled(t *testing.T) {
 	for _, s := range sites {
 		s.await("Paused", pods{"v1": 1, "v2": 1})
 	}
-	pair[1].running.Kill()
+	pair[1].Kill()
 	killed := time.Now()
 	for _, s := range sites {
 		s.promote()
@@ -81,7 +81,7 @@ func TestSilentClusterDoesNotHoldUpAHandOver(t *testing.T) {
 	w.awaitCluster("west", "")
 
 	proxy.BlackHole()
-	pair[1].terminate()
+	pair[1].Terminate()
 	stopped := time.Now()
 	w.eventually("the shard to change hands", func(ctx context.Context) error {
 		report, err := w.home.election(ctx)

@@ -48,18 +48,18 @@ func TestBrokenClustersAreReportedAndAffectNoOther(t *testing.T) {
 	} {
 		w.awaitCluster(broken.name, broken.problem)
 		w.awaitEvent(broken.name, broken.reason)
-		p.awaitLog(`level=WARN .*cluster=` + broken.name + ` .*` + broken.problem)
+		p.AwaitLog(`level=WARN .*cluster=` + broken.name + ` .*` + broken.problem)
 		p.awaitSeries(`outrigger_cluster_managed{cluster="`+broken.name+`",shard="0"} 0`, true)
 	}
 	shards, err := exec.Command(sandboxtest.Binary(t), "shards", "--kubeconfig", w.home.Kubeconfig(), "--namespace", w.id, "--instance-id", w.id).CombinedOutput()
 	if err != nil || !strings.Contains(string(shards), "cluster malformed is not being managed") {
 		t.Errorf("outrigger shards: %v\n%s", err, shards)
 	}
-	p.awaitLog("Passing over .*secret=local")
+	p.AwaitLog("Passing over .*secret=local")
 	w.awaitEvent("east", "ShardPinIgnored")
 	w.east.deploy()
 	w.home.deploy()
-	p.get("/readyz")
+	p.Get("/readyz")
 	if writes := alias.Writes(); len(writes) > 0 {
 		t.Errorf("the controller wrote to its own cluster through a Secret: %+v", writes)
 	}
@@ -73,7 +73,7 @@ func TestBrokenClustersAreReportedAndAffectNoOther(t *testing.T) {
 func TestClusterComesAndGoesWhileRunning(t *testing.T) {
 	w := newWorld(t)
 	p := w.start("ctl-0")
-	p.awaitLog("Managing Rollouts")
+	p.AwaitLog("Managing Rollouts")
 	proxy := w.east.Proxy(t)
 	proxy.Refuse()
 	w.putSecret("east", data{"name": "eu-1", "server": proxy.Config().Host, "config": config(proxy.Config().CAData, fmt.Sprintf(`"bearerToken": %q`, w.east.admit()))})

@@ -17,8 +17,8 @@ func TestUnusableSettingsStopTheStart(t *testing.T) {
 		"--cluster-secrets --as=" + w.account():  "needs to list and watch Secrets in the namespace " + w.id,
 	} {
 		p := w.east.startInside("ctl-0", strings.Fields(args)...)
-		p.awaitLog(want)
-		if err := p.running.Wait(); err == nil {
+		p.AwaitLog(want)
+		if err := p.Wait(); err == nil {
 			t.Errorf("%s: the controller exited cleanly", args)
 		}
 	}

@@ -5,7 +5,6 @@ package dashboard
 import (
 	"net/http"
 	"strings"
-	"syscall"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -106,7 +105,7 @@ func TestActionsAndTheirGuards(t *testing.T) {
 	}
 
 	list := v.stream(replicas[0].url + "/api/v1/stream/rollouts")
-	s.must(replicas[0].cmd.Process.Signal(syscall.SIGTERM))
+	replicas[0].Terminate()
 	list.await("reconnect", "")
 	s.must(replicas[0].Wait())
 	v.expect(http.StatusOK, "POST "+replicas[1].url+"/api/v1/logout", "")
@@ -118,7 +117,7 @@ func TestTheLocalDashboardNeedsItsAddress(t *testing.T) {
 	s := newSite(t)
 	s.addRollout(s.namespace, "shop")
 	local := s.run(s.cluster.Config(), nil, "dashboard", "--port=0", "--namespace", s.namespace)
-	local.url = local.awaitLog(`is at (\S+)/\n`)
+	local.url = local.AwaitLog(`is at (\S+)/\n`)[1]
 	origin, v := local.url[:strings.LastIndex(local.url, "/")], s.visitor()
 
 	v.await(local.url+"/api/v1/rollouts", `"shop"`)

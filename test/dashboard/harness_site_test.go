@@ -3,10 +3,8 @@
 package dashboard
 
 import (
-	"context"
 	"crypto/rand"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -21,7 +19,6 @@ import (
 	"github.com/outrigger-cd/outrigger/internal/install"
 	"github.com/outrigger-cd/outrigger/internal/sandbox"
 	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
-	"github.com/outrigger-cd/outrigger/internal/sandbox/tether"
 )
 
 const sessionSecret = "session"
@@ -96,60 +93,24 @@ func (s *site) grant(user, namespace string, rules []rbacv1.PolicyRule) (revoke 
 
 // process is a running outrigger. The test fails if a secret turns up in its output.
 type process struct {
-	*tether.Process
-	site    *site
-	cmd     *exec.Cmd
-	logFile string
+	*sandboxtest.Process
 	// url is a dashboard's, without a final slash.
 	url string
 }
 
 func (s *site) run(config *rest.Config, env []string, args ...string) *process {
 	s.t.Helper()
-	home := s.t.TempDir()
-	p := &process{site: s, logFile: filepath.Join(home, "log"), cmd: exec.Command(sandboxtest.Binary(s.t), args...)}
-	log, err := os.Create(p.logFile)
-	s.must(err)
-	defer log.Close()
-	s.must(sandbox.WriteKubeconfig(filepath.Join(home, "kubeconfig"), config))
-	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = home, log, log
-	p.cmd.Env = append([]string{"HOME=" + home, "KUBECONFIG=" + filepath.Join(home, "kubeconfig")}, env...)
-	p.Process, err = tether.Start(p.cmd)
-	s.must(err)
+	kubeconfig := filepath.Join(s.t.TempDir(), "kubeconfig")
+	s.must(sandbox.WriteKubeconfig(kubeconfig, config))
+	cmd := exec.Command(sandboxtest.Binary(s.t), args...)
+	cmd.Env = append([]string{"KUBECONFIG=" + kubeconfig}, env...)
+	p := &process{Process: sandboxtest.StartProcess(s.t, "outrigger "+args[0], cmd)}
 	s.t.Cleanup(func() {
-		p.Kill()
-		if found := secretText.FindString(p.log()); found != "" {
+		if found := secretText.FindString(p.Log()); found != "" {
 			s.t.Errorf("outrigger %s logged the secret %s", args[0], found)
-		}
-		if text := p.log(); s.t.Failed() {
-			s.t.Logf("the end of the log of outrigger %s:\n%s", args[0], text[max(0, len(text)-3000):])
 		}
 	})
 	return p
-}
-
-func (p *process) log() string {
-	log, err := os.ReadFile(p.logFile)
-	p.site.must(err)
-	return string(log)
-}
-
-// awaitLog returns the pattern's last group, or its match if it has none.
-func (p *process) awaitLog(pattern string) string {
-	p.site.t.Helper()
-	var match []string
-	sandboxtest.Eventually(p.site.t, "a log line like "+pattern, func(context.Context) error {
-		select {
-		case <-p.Done():
-			p.site.t.Fatalf("outrigger %s has exited", p.cmd.Args[1])
-		default:
-		}
-		if match = regexp.MustCompile(pattern).FindStringSubmatch(p.log()); match == nil {
-			return fmt.Errorf("there is none in %s", p.logFile)
-		}
-		return nil
-	})
-	return match[len(match)-1]
 }
 
 // startServers starts replicas all at once, on free loopback ports, and returns when they listen.
@@ -162,7 +123,7 @@ func (s *site) startServers(count int, args ...string) []*process {
 		replicas[i] = s.run(s.config, env, args...)
 	}
 	for _, replica := range replicas {
-		replica.url = "http://" + replica.awaitLog(`msg=Listening address=(\S+)`)
+		replica.url = "http://" + replica.AwaitLog(`msg=Listening address=(\S+)`)[1]
 	}
 	return replicas
 }

@@ -5,7 +5,6 @@
 package dashboard
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"testing"
@@ -30,10 +29,7 @@ func TestMain(m *testing.M) {
 }
 
 func runWithIssuer(m *testing.M) (code int, err error) {
-	// The tests mostly wait, so more of them run at once than there are cores.
-	if err := flag.Set("test.parallel", "12"); err != nil {
-		return 0, err
-	}
+	sandboxtest.Parallel(12)
 	if provider, err = startIssuer(); err != nil {
 		return 0, err
 	}

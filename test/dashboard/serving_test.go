@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -76,7 +75,7 @@ func TestServingOneNamespaceOverTLSUnderAPath(t *testing.T) {
 
 	s.must(os.WriteFile(keyFile, []byte(rand.Text()+rand.Text()), 0o600))
 	v.expect(http.StatusOK, "GET "+origin+"/readyz", "")
-	s.must(replicas[1].cmd.Process.Signal(syscall.SIGTERM))
+	replicas[1].Terminate()
 	v.await(origin+"/readyz", "shutting down")
 	s.addRollout(s.namespace, "late")
 	list.await("changes", `"late"`)

@@ -55,7 +55,7 @@ func (s *space) startVerifying(aws *elbtest.Server) (*process, *sandboxtest.Prox
 		env = append(env, name+"="+value)
 	}
 	p := startProcess(s.t, env, "--kubeconfig="+proxy.Kubeconfig(), "--namespaced", "--as="+controllerUser, "--loglevel=debug", "--aws-verify-target-group")
-	p.awaitLog("Managing Rollouts")
+	p.AwaitLog("Managing Rollouts")
 	return p, proxy
 }
 
@@ -162,7 +162,7 @@ func TestALBAbortNeedsNoAWS(t *testing.T) {
 	a.awaitStatus("verified", func(s v1alpha1.RolloutStatus) bool { return *s.Canary.Weights.Verified && s.Replicas == 2 })
 
 	// The next controller takes the status's word for it.
-	first.stop()
+	first.Stop()
 	asked := len(aws.Requests())
 	_, proxy := s.startVerifying(aws)
 	s.awaitSilence(proxy)

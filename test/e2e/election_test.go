@@ -16,7 +16,7 @@ const lease = "argo-rollouts-controller-lock"
 
 func (s *space) awaitHolder(p *process) {
 	s.t.Helper()
-	identity := p.awaitLog(`msg=Leading .*holder=(outrigger/\S+_[0-9a-f-]{36})`)[1]
+	identity := p.AwaitLog(`msg=Leading .*holder=(outrigger/\S+_[0-9a-f-]{36})`)[1]
 	s.eventually("the Lease to be held", func(ctx context.Context) error {
 		held, err := s.cluster.Client.CoordinationV1().Leases(s.namespace).Get(ctx, lease, metav1.GetOptions{})
 		if err != nil {
@@ -35,8 +35,8 @@ func TestStandbyTakesOverFromStoppedLeader(t *testing.T) {
 	s.awaitHolder(leader)
 	proxy := s.cluster.Proxy(t)
 	standby := s.startReplica(append(timing, "--kubeconfig="+proxy.Kubeconfig())...)
-	standby.awaitLog("Standing by")
-	standby.get("/readyz")
+	standby.AwaitLog("Standing by")
+	standby.Get("/readyz")
 
 	a := s.deploy(manifest{strategy: cappedCanary, start: 300 * time.Millisecond})
 	a.release("v2")
@@ -49,7 +49,7 @@ func TestStandbyTakesOverFromStoppedLeader(t *testing.T) {
 		t.Errorf("the standby wrote: %+v", writes)
 	}
 
-	leader.stop()
+	leader.Stop()
 	s.awaitHolder(standby)
 	a.promoteFull()
 	a.awaitHealthy("v2")
@@ -61,13 +61,13 @@ func TestStandbyTakesOverFromKilledLeader(t *testing.T) {
 	s := newSpace(t)
 	leader := s.startController()
 	standby := s.startReplica()
-	standby.awaitLog("Standing by")
+	standby.AwaitLog("Standing by")
 	a := s.deploy(manifest{strategy: cappedCanary, start: 300 * time.Millisecond})
 
 	changed := a.census.Changed()
 	a.release("v2")
 	a.awaitChange(changed)
-	leader.running.Kill()
+	leader.Kill()
 	s.awaitHolder(standby)
 	a.awaitPause(1, pods{"v1": 2, "v2": 1})
 	a.requireWithin(bounds{maxPods: 3, minReady: 2})
@@ -79,9 +79,9 @@ func TestLeaderThatLosesTheLeaseRejoins(t *testing.T) {
 	leader, proxy := s.startProxiedController()
 	a := s.deploy(manifest{strategy: cappedCanary})
 	s.kubectl("patch", "lease", lease, "--patch", `{"spec":{"holderIdentity":"argo-rollouts-abc_1","leaseDurationSeconds":3600}}`)
-	leader.awaitLog("No longer leading")
-	leader.awaitLog("Waiting for Argo Rollouts.*argo-rollouts-abc_1")
-	leader.get("/readyz")
+	leader.AwaitLog("No longer leading")
+	leader.AwaitLog("Waiting for Argo Rollouts.*argo-rollouts-abc_1")
+	leader.Get("/readyz")
 
 	before := len(proxy.Writes("leases", "events"))
 	a.release("v2")

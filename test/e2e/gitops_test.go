@@ -78,6 +78,6 @@ func TestFieldsThatTheCRDDroppedAreReported(t *testing.T) {
 	a.awaitNoCondition(v1alpha1.RolloutUnsupported)
 
 	s.eventually("the shipped CRD to be found complete", func(context.Context) error {
-		return expect(strings.Contains(controller.get("/metrics"), "\noutrigger_crd_missing_fields 0\n"), "the metric is missing or not 0")
+		return expect(strings.Contains(controller.Get("/metrics"), "\noutrigger_crd_missing_fields 0\n"), "the metric is missing or not 0")
 	})
 }

@@ -68,7 +68,7 @@ func TestRestartHonoursDisruptionBudget(t *testing.T) {
 			s.kubectl("create", "poddisruptionbudget", "web", "--selector=app=web", "--min-available=3")
 
 			a.restart()
-			controller.awaitLog(`msg=Refused .*disruption budget`)
+			controller.AwaitLog(`msg=Refused .*disruption budget`)
 			s.deploy(manifest{name: "other", replicas: 1, strategy: noSteps})
 			a.requireSamePods(old)
 			evictions := slices.DeleteFunc(proxy.Writes(), func(write sandboxtest.Request) bool { return write.Subresource != "eviction" })

@@ -5,31 +5,15 @@
 package e2e
 
 import (
-	"flag"
-	"fmt"
 	"os"
 	"testing"
 
 	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
-// parallelism replaces go test's default of one test for each core: these mostly wait for pods.
-const parallelism = "10"
-
 var shared sandboxtest.Shared
 
 func TestMain(m *testing.M) {
-	code, err := run(m)
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		code = 1
-	}
-	os.Exit(code)
-}
-
-func run(m *testing.M) (int, error) {
-	if err := flag.Set("test.parallel", parallelism); err != nil {
-		return 0, err
-	}
-	return shared.Run(m), nil
+	sandboxtest.Parallel(10)
+	os.Exit(shared.Run(m))
 }

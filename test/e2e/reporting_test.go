@@ -13,7 +13,7 @@ import (
 // passes returns the sample that counts the controller's passes over a Rollout.
 func (p *process) passes(a *app) (count int) {
 	p.t.Helper()
-	_, sample, _ := strings.Cut(p.get("/metrics"), fmt.Sprintf("rollout_reconcile_count{name=%q,namespace=%q}", a.name, a.namespace))
+	_, sample, _ := strings.Cut(p.Get("/metrics"), fmt.Sprintf("rollout_reconcile_count{name=%q,namespace=%q}", a.name, a.namespace))
 	_, _ = fmt.Sscan(sample, &count) // No sample is no pass.
 	return count
 }
@@ -33,11 +33,11 @@ func TestSettledRolloutCostsNoWrites(t *testing.T) {
 	paused.awaitPause(1, pods{"v1": 2, "v2": 1})
 	s.awaitService("stable", a.hashOf("v2"))
 	s.eventually("the controller to fall silent", func(context.Context) error {
-		before := first.log()
+		before := first.Log()
 		time.Sleep(2 * time.Second)
-		return expect(first.log() == before, "it is still at work")
+		return expect(first.Log() == before, "it is still at work")
 	})
-	first.stop()
+	first.Stop()
 
 	second, proxy := s.startProxiedController("--rollout-resync=1")
 	s.eventually("several passes over each Rollout", func(context.Context) error {
@@ -87,9 +87,9 @@ func TestMetricsFollowTheRollout(t *testing.T) {
 	s := newSpace(t)
 	controller := s.startController()
 	a := s.deploy(manifest{strategy: noSteps})
-	controller.get("/healthz")
-	controller.get("/readyz")
-	metrics := controller.get("/metrics")
+	controller.Get("/healthz")
+	controller.Get("/readyz")
+	metrics := controller.Get("/metrics")
 	for _, series := range []string{
 		`rollout_reconcile_bucket{name="web"`, `rollout_events_total{name="web"`,
 		"argo_rollouts_controller_info{", "build_info{", "go_goroutines ", "process_cpu_seconds_total ", "workqueue_depth{",
@@ -102,7 +102,7 @@ func TestMetricsFollowTheRollout(t *testing.T) {
 	s.kubectl("delete", "rollout", a.name)
 	s.awaitEvent("RolloutDeleted", a.name)
 	s.eventually("the Rollout's series to go", func(context.Context) error {
-		return expect(!strings.Contains(controller.get("/metrics"), `name="web"`), "some are left")
+		return expect(!strings.Contains(controller.Get("/metrics"), `name="web"`), "some are left")
 	})
 }
 
@@ -118,7 +118,7 @@ func TestFailedWriteIsReportedAndRetried(t *testing.T) {
 	s.kubectl("create", "poddisruptionbudget", "two", "--selector=app=web", "--max-unavailable=1")
 	a.restart()
 	s.awaitEvent("ReconciliationError", "more than one PodDisruptionBudget")
-	if !strings.Contains(controller.get("/metrics"), `rollout_reconcile_error{name="web"`) {
+	if !strings.Contains(controller.Get("/metrics"), `rollout_reconcile_error{name="web"`) {
 		t.Error("/metrics does not count the failure")
 	}
 	s.kubectl("delete", "poddisruptionbudget", "one", "two")

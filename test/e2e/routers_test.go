@@ -179,7 +179,7 @@ func TestIstioSubsetsFollowTheReleaseAndAreReleased(t *testing.T) {
 	a.release("v2")
 	awaitRule(claimed, "web")
 
-	controller.stop()
+	controller.Stop()
 	s.kubectl("delete", "rollout", a.name)
 	s.startController()
 	awaitRule("0", "")

@@ -22,13 +22,13 @@ func TestInstanceIDPartitionsRollouts(t *testing.T) {
 	s := newSpace(t)
 	s.createServices("stable", "canary")
 	first := s.startController("--instance-id=blue")
-	first.awaitLog(`msg=Leading lease=` + s.namespace + `/argo-rollouts-controller-lock-blue `)
+	first.AwaitLog(`msg=Leading lease=` + s.namespace + `/argo-rollouts-controller-lock-blue `)
 	plain := s.newApp(manifest{name: "plain", strategy: noSteps})
 	plain.release("v1")
 	labelled := s.deploy(manifest{labels: blue, strategy: canaryWithServices})
 	s.awaitService("stable", labelled.hashOf("v1"))
 	plain.requireUntouched()
-	first.stop()
+	first.Stop()
 
 	// This one sees a Service that is managed by a Rollout that it does not see.
 	waiting := s.newApp(manifest{name: "waiting", labels: blue, strategy: noSteps})

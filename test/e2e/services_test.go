@@ -85,7 +85,7 @@ func TestServicesAreReleasedAfterDowntime(t *testing.T) {
 	s.awaitService("stable", a.hashOf("v1"))
 	s.awaitService("canary", a.hashOf("v1"))
 
-	controller.stop()
+	controller.Stop()
 	s.kubectl("delete", "rollout", a.name)
 	s.startController()
 	s.awaitService("stable", "")

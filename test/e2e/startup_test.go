@@ -18,9 +18,9 @@ func TestOnlyKubeconfigIsNeeded(t *testing.T) {
 	s := newSpace(t)
 	p := startProcess(t, []string{"KUBECONFIG=" + s.cluster.Kubeconfig()})
 	s.deploy(manifest{strategy: noSteps})
-	p.awaitLog(`msg=Leading lease=\S+/` + lease + ` `)
-	p.awaitLog(`msg=Applied rollout=\S+/web verb=create object=replicasets/web-\S+ why=\S`)
-	p.stop()
+	p.AwaitLog(`msg=Leading lease=\S+/` + lease + ` `)
+	p.AwaitLog(`msg=Applied rollout=\S+/web verb=create object=replicasets/web-\S+ why=\S`)
+	p.Stop()
 }
 
 func TestMissingCRDsNameTheFix(t *testing.T) {
@@ -45,7 +45,7 @@ func TestMissingCRDsNameTheFix(t *testing.T) {
 
 func (p *process) requireRefusal(text string) {
 	p.t.Helper()
-	if code := p.awaitExit(); code != 1 || !strings.Contains(p.log(), text) {
+	if code := p.AwaitExit(); code != 1 || !strings.Contains(p.Log(), text) {
 		p.t.Errorf("the controller exited with %d; want 1 and the words %q", code, text)
 	}
 }
@@ -79,15 +79,15 @@ func TestArgoRolloutsFlagsAreAccepted(t *testing.T) {
 	s := newSpace(t)
 	p := s.startController(append(working, idle...)...)
 	s.deploy(manifest{strategy: noSteps})
-	p.get("/debug/pprof/")
+	p.Get("/debug/pprof/")
 
 	for _, flag := range idle {
 		name, _, _ := strings.Cut(flag, "=")
-		if n := strings.Count(p.log(), name+" has no effect"); n != 1 {
+		if n := strings.Count(p.Log(), name+" has no effect"); n != 1 {
 			t.Errorf("%s gave %d warnings, want 1", name, n)
 		}
 	}
-	if n := strings.Count(p.log(), `level=WARN msg="--`); n != len(idle) {
+	if n := strings.Count(p.Log(), `level=WARN msg="--`); n != len(idle) {
 		t.Errorf("%d warnings about flags, want %d", n, len(idle))
 	}
 }

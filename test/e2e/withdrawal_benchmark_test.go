@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"fmt"
-	"os/exec"
 	"slices"
 	"testing"
 	"time"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/outrigger-cd/outrigger/internal/sandbox"
 	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
-	"github.com/outrigger-cd/outrigger/internal/sandbox/tether"
 )
 
 // BenchmarkWithdrawal times a paused canary's two pods failing together: from the request that makes the
@@ -59,13 +57,7 @@ func BenchmarkWithdrawal(b *testing.B) {
 // pauseRoutedCanary does without the tests' harness, which reports to a testing.T.
 func pauseRoutedCanary(b *testing.B, cluster *sandboxtest.Cluster, namespace string) *history {
 	cluster.InstallGatewayAPI(b)
-	cmd := exec.Command(sandboxtest.Binary(b), "controller", "--namespaced", "--bind-address=127.0.0.1", "--metricsPort=0", "--healthzPort=0")
-	cmd.Env = []string{"KUBECONFIG=" + cluster.Kubeconfig(), "POD_NAMESPACE=" + namespace, "HOME=" + b.TempDir()}
-	controller, err := tether.Start(cmd)
-	if err != nil {
-		b.Fatal(err)
-	}
-	b.Cleanup(controller.Kill)
+	sandboxtest.StartController(b, "the controller", []string{"KUBECONFIG=" + cluster.Kubeconfig(), "POD_NAMESPACE=" + namespace}, "--namespaced")
 
 	for _, name := range []string{"stable", "canary"} {
 		cluster.Apply(b, namespace, fmt.Sprintf(`{apiVersion: v1, kind: Service, metadata: {name: %s}, spec: {selector: {app: web}, ports: [{port: 80}]}}`, name))

@@ -42,7 +42,7 @@ func TestOneControllerForTheCluster(t *testing.T) {
 	s, elsewhere := newSpace(t), newSpace(t)
 	s.installOperator()
 	first := s.startOperator()
-	first.awaitLog("Leading")
+	first.AwaitLog("Leading")
 	standby := s.startOperator()
 
 	// The other is older, and must not get the cluster for that.
@@ -57,13 +57,13 @@ env: [{name: NODE, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}], nodePlac
 	}
 
 	// A new leader remembers nothing, so its first pass shows that a settled RolloutManager costs no writes.
-	standby.awaitLog("Listening")
-	if strings.Contains(standby.log(), "Leading") {
+	standby.AwaitLog("Listening")
+	if strings.Contains(standby.Log(), "Leading") {
 		t.Fatal("two replicas lead")
 	}
-	first.stop()
+	first.Stop()
 	before := len(s.writes())
-	standby.awaitLog("Leading")
+	standby.AwaitLog("Leading")
 	s.put("second", "{}")
 	s.await("second", v1alpha1.ManagerFailure, "Reconciled/MultipleClusterScopedRolloutManager")
 	s.put("second", "{namespaceScoped: true}")
@@ -74,7 +74,7 @@ env: [{name: NODE, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}], nodePlac
 		return expect(len(others) == 0, "%s", strings.Join(others, "\n"))
 	})
 
-	standby.stop()
+	standby.Stop()
 	s.remove("main")
 	s.awaitObjects(false, "Deployment/"+name, "ServiceAccount/"+name, "Role/"+name, "Service/argo-rollouts-metrics", "PodDisruptionBudget/"+name)
 	s.awaitObjects(true, clusterObjects...)

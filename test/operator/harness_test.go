@@ -7,14 +7,12 @@ package operator
 import (
 	"context"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -35,7 +33,6 @@ import (
 	"github.com/outrigger-cd/outrigger/internal/install"
 	"github.com/outrigger-cd/outrigger/internal/sandbox"
 	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
-	"github.com/outrigger-cd/outrigger/internal/sandbox/tether"
 )
 
 const (
@@ -49,10 +46,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	// Subtests mostly wait for pods.
-	if err := flag.Set("test.parallel", "10"); err != nil {
-		panic(err)
-	}
+	sandboxtest.Parallel(10)
 	os.Exit(shared.Run(m))
 }
 
@@ -135,57 +129,27 @@ func (s *space) awaitRight(account string, want bool, verb, group, resource stri
 	})
 }
 
-// process is a running operator.
-type process struct {
-	space   *space
-	cmd     *exec.Cmd
-	running *tether.Process
-	logFile string
-}
-
-func (s *space) startOperator(env ...string) *process {
+func (s *space) startOperator(env ...string) *sandboxtest.Process {
 	s.t.Helper()
 	token, err := s.Client.CoreV1().ServiceAccounts(s.namespace).CreateToken(s.t.Context(), install.OperatorName, &authenticationv1.TokenRequest{}, metav1.CreateOptions{})
 	s.must(err)
-	home, config := s.t.TempDir(), s.Config()
+	kubeconfig, config := filepath.Join(s.t.TempDir(), "kubeconfig"), s.Config()
 	config.BearerToken = token.Status.Token
-	kubeconfig := filepath.Join(home, "kubeconfig")
 	s.must(sandbox.WriteKubeconfig(kubeconfig, config))
 
-	p := &process{space: s, logFile: filepath.Join(home, "log")}
-	log, err := os.Create(p.logFile)
-	s.must(err)
-	defer log.Close()
-	p.cmd = exec.Command(sandboxtest.Binary(s.t), "operator", "--bind-address=127.0.0.1", "--metricsPort=0", "--healthzPort=0")
-	p.cmd.Env = append([]string{"HOME=" + home, "KUBECONFIG=" + kubeconfig, "POD_NAMESPACE=" + s.namespace, install.ImageVariable + "=" + image}, env...)
-	p.cmd.Stdout, p.cmd.Stderr = log, log
-	p.running, err = tether.Start(p.cmd)
-	s.must(err)
+	cmd := exec.Command(sandboxtest.Binary(s.t), "operator", "--bind-address=127.0.0.1", "--metricsPort=0", "--healthzPort=0")
+	cmd.Env = append([]string{"KUBECONFIG=" + kubeconfig, "POD_NAMESPACE=" + s.namespace, install.ImageVariable + "=" + image}, env...)
+	p := sandboxtest.StartProcess(s.t, "the operator", cmd)
+	p.ExpectNoRefusal()
 	s.t.Cleanup(func() {
-		p.stop()
-		if log := p.log(); s.t.Failed() || strings.Contains(log, "is forbidden: User") {
-			s.t.Errorf("the operator's log:\n%s", log)
+		if !p.Exited() {
+			p.Terminate()
+		}
+		if err := p.Wait(); err != nil {
+			s.t.Errorf("the operator ended with %v", err)
 		}
 	})
 	return p
-}
-
-func (p *process) log() string {
-	log, err := os.ReadFile(p.logFile)
-	p.space.must(err)
-	return string(log)
-}
-
-func (p *process) awaitLog(text string) {
-	p.space.t.Helper()
-	p.space.eventually("the operator to log "+text, func(context.Context) error { return expect(strings.Contains(p.log(), text), "it has not") })
-}
-
-func (p *process) stop() {
-	_ = p.cmd.Process.Signal(syscall.SIGTERM) // It may have been stopped before.
-	if err := p.running.Wait(); err != nil {
-		p.space.t.Errorf("the operator ended with %v", err)
-	}
 }
 
 // put creates the RolloutManager of this name, or replaces its spec.

@@ -5,16 +5,11 @@
 package peer
 
 import (
-	"flag"
-	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
-	"github.com/outrigger-cd/outrigger/internal/sandbox/tether"
 )
 
 // A variable holds the absolute path of something that is not ours to ship.
@@ -39,11 +34,7 @@ func (v variable) orSkip(t *testing.T) string {
 var shared sandboxtest.Shared
 
 func TestMain(m *testing.M) {
-	// The stories mostly wait, so many run at once however few cores there are.
-	if err := flag.Set("test.parallel", "24"); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
+	sandboxtest.Parallel(24)
 	os.Exit(shared.Run(m))
 }
 
@@ -57,26 +48,15 @@ func must(t *testing.T, err error) {
 // startController runs either product for one namespace, and returns the path of its log.
 func startController(t *testing.T, cluster *sandboxtest.Cluster, namespace, program string, args ...string) string {
 	t.Helper()
-	home := t.TempDir()
-	log, err := os.Create(filepath.Join(home, "log"))
-	must(t, err)
-	defer log.Close()
 	cmd := exec.Command(program, append(args, "--kubeconfig="+cluster.Kubeconfig(), "--namespaced", "--namespace="+namespace, "--leader-elect=false")...)
-	cmd.Env = []string{"POD_NAMESPACE=" + namespace, "HOME=" + home, "AWS_EC2_METADATA_DISABLED=true"}
-	cmd.Dir, cmd.Stdout, cmd.Stderr = home, log, log
-	running, err := tether.Start(cmd)
-	must(t, err)
+	cmd.Env = []string{"POD_NAMESPACE=" + namespace}
+	p := sandboxtest.StartProcess(t, program, cmd)
 	t.Cleanup(func() {
-		select {
-		case <-running.Done():
-			text, _ := os.ReadFile(log.Name())
-			lines := strings.SplitAfter(string(text), "\n")
-			t.Errorf("%s has exited:\n%s", program, strings.Join(lines[max(0, len(lines)-40):], ""))
-		default:
-			running.Kill()
+		if p.Exited() {
+			t.Errorf("%s has exited: %v", program, p.Wait())
 		}
 	})
-	return log.Name()
+	return p.LogFile
 }
 
 func startOutrigger(t *testing.T, cluster *sandboxtest.Cluster, namespace string) {

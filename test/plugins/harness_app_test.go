@@ -37,7 +37,7 @@ func (s *site) newApp(t *testing.T) *app {
 		if t.Failed() {
 			statuses := s.cluster.RunKubectl(t, "--namespace", a.namespace, "get", "rollouts,analysisruns",
 				`--output=jsonpath={range .items[*]}{.kind} {.metadata.name} {.status}{"\n"}{end}`)
-			t.Logf("statuses:\n%s\nthe controller's log:\n%s", statuses, s.controller.logged(a.namespace))
+			t.Logf("statuses:\n%s\nthe controller's log:\n%s", statuses, s.controller.Logged(a.namespace))
 		}
 	})
 	return a

@@ -83,8 +83,8 @@ func downloadedMetricGatesARelease(a *app) {
 	a.awaitHealthy()
 	a.check(len(p.Calls("Run")) == 2, "the plugin took %d measurements, want 2", len(p.Calls("Run")))
 	a.check(strays.Load() == 0, "%d requests were for the Gateway API plugin, or lacked the header", strays.Load())
-	a.check(strings.Contains(a.controller.logged("Plugin output"), "*****"), "the plugin's output is not in the log")
-	a.check(a.controller.logged("-credential") == "", "a credential is in the log:\n%s", a.controller.logged("-credential"))
+	a.check(strings.Contains(a.controller.Logged("Plugin output"), "*****"), "the plugin's output is not in the log")
+	a.check(a.controller.Logged("-credential") == "", "a credential is in the log:\n%s", a.controller.Logged("-credential"))
 }
 
 func badChecksumIsReported(a *app) {
@@ -99,7 +99,7 @@ func badChecksumIsReported(a *app) {
 
 	a.setEntry(a.t, plugin.Metric, p.Name, p.Entry())
 	a.eventually("the mended entry to be seen", func(context.Context) error {
-		return expect(strings.Contains(a.controller.logged(p.Name), "The plugin is in place"), "it is not in the log")
+		return expect(strings.Contains(a.controller.Logged(p.Name), "The plugin is in place"), "it is not in the log")
 	})
 	a.release("v3")
 	a.awaitHealthy()

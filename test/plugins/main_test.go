@@ -5,22 +5,17 @@
 package plugins
 
 import (
-	"flag"
-	"fmt"
 	"os"
 	"slices"
 	"testing"
 
 	"github.com/outrigger-cd/outrigger/internal/plugin/plugintest"
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
 func TestMain(m *testing.M) {
 	plugintest.Main()
-	// The scenarios mostly wait, so they all run at once however few cores there are.
-	if err := flag.Set("test.parallel", "32"); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
+	sandboxtest.Parallel(32)
 	os.Exit(m.Run())
 }
 

@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -98,9 +97,9 @@ func (a *app) subscribe(subscriptions ...string) {
 	}
 }
 
-func (a *app) awaitLine(r *replica, text string) {
+func (a *app) awaitLine(r *sandboxtest.Process, text string) {
 	a.t.Helper()
-	a.eventually("the log line "+text, func(context.Context) error { return expect(r.logged(text) != "", "it is not there") })
+	a.eventually("the log line "+text, func(context.Context) error { return expect(r.Logged(text) != "", "it is not there") })
 }
 
 func (a *app) awaitWarning(reason, text string) (message string) {
@@ -169,7 +168,7 @@ func notifyBesideAHungReceiver(a *app) {
 	good := in.got("good")
 	a.check(good[1] == "revision 2" && strings.HasPrefix(good[2], `{"text":"Rollout `+a.namespace+"/web finished its release.") && strings.Contains(good[2], hash), "got %q", good)
 	// The release and the other receiver are done, while the first call is still being waited for.
-	a.check(len(in.got("hang")) == 1 && a.controller.logged("no answer after") == "", "the hung receiver got %q", in.got("hang"))
+	a.check(len(in.got("hang")) == 1 && a.controller.Logged("no answer after") == "", "the hung receiver got %q", in.got("hang"))
 
 	var sets appsv1.ReplicaSetList
 	must(a.t, a.client.List(a.t.Context(), &sets, client.InNamespace(a.namespace)))
@@ -185,7 +184,7 @@ func notifyBesideAHungReceiver(a *app) {
 	a.cluster.RunKubectl(a.t, "--namespace", a.namespace, "delete", "rollout/web")
 	a.awaitBodies(in, "good", append(good, "ready", "web is gone")...)
 	a.check(len(in.got("refuse")) > 1 && len(in.got("own")) == 0, "the refuser got %q, and the namespace's own service %q", in.got("refuse"), in.got("own"))
-	a.check(a.controller.logged(hush) == "", "the log has a secret:\n%s", a.controller.logged(hush))
+	a.check(a.controller.Logged(hush) == "", "the log has a secret:\n%s", a.controller.Logged(hush))
 }
 
 func notifyAcrossAFailover(a *app) {
@@ -229,7 +228,7 @@ func notifyAcrossAFailover(a *app) {
 	a.command(`{"abort":true}`)
 	a.awaitBodies(in, "hang", "waiting, with url", "done")
 	a.awaitRecord("^$")
-	said := failure + leader.logged(hush) + successor.logged(hush)
+	said := failure + leader.Logged(hush) + successor.Logged(hush)
 	a.check(!strings.Contains(said, hush), "a secret was told:\n%s", said)
 }
 
@@ -269,7 +268,7 @@ func notifyOfMissingSettingsAndAtAStop(a *app) {
 	a.release("v2")
 	a.awaitPause()
 	a.awaitWarning("RolloutPaused", "")
-	must(a.t, syscall.Kill(r.PID(), syscall.SIGTERM))
+	r.Terminate()
 	a.awaitLine(r, "No longer leading")
 	in.letGo()
 	must(a.t, r.Wait())

@@ -6,84 +6,26 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
-	"testing"
 
 	"github.com/outrigger-cd/outrigger/internal/migrate"
 	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
-	"github.com/outrigger-cd/outrigger/internal/sandbox/tether"
 )
 
-// process is a running controller, of either product.
-type process struct {
-	t       *testing.T
-	cmd     *exec.Cmd
-	running *tether.Process
-	logFile string
-}
-
-// start runs a controller whose Lease is in this namespace.
-func (s *space) start(program string, args ...string) *process {
+// start runs a controller, of either product, whose Lease is in this namespace.
+func (s *space) start(program string, args ...string) *sandboxtest.Process {
 	s.t.Helper()
-	home := s.t.TempDir()
-	p := &process{t: s.t, cmd: exec.Command(program, args...), logFile: filepath.Join(home, "log")}
-	log, err := os.Create(p.logFile)
-	s.must(err)
-	defer log.Close()
-	p.cmd.Env = []string{"KUBECONFIG=" + s.cluster.Kubeconfig(), "POD_NAMESPACE=" + s.namespace, "HOME=" + home, "AWS_EC2_METADATA_DISABLED=true"}
-	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = home, log, log
-	p.running, err = tether.Start(p.cmd)
-	s.must(err)
-	s.t.Cleanup(func() {
-		p.running.Kill()
-		if s.t.Failed() {
-			lines := strings.SplitAfter(p.log(), "\n")
-			s.t.Logf("the end of the log of %s:\n%s", filepath.Base(program), strings.Join(lines[max(0, len(lines)-30):], ""))
-		}
-	})
-	return p
+	cmd := exec.Command(program, args...)
+	cmd.Env = []string{"KUBECONFIG=" + s.cluster.Kubeconfig(), "POD_NAMESPACE=" + s.namespace}
+	return sandboxtest.StartProcess(s.t, filepath.Base(program), cmd)
 }
 
 // startOutrigger has a Lease long enough for a busy machine: nothing here waits for one of ours to expire.
-func (s *space) startOutrigger(args ...string) *process {
+func (s *space) startOutrigger(args ...string) *sandboxtest.Process {
 	s.t.Helper()
 	return s.start(sandboxtest.Binary(s.t), append([]string{"controller", "--metricsPort=-1", "--healthzPort=-1", "--leader-election-retry-period=1s"}, args...)...)
-}
-
-func (p *process) log() string {
-	p.t.Helper()
-	log, err := os.ReadFile(p.logFile)
-	if err != nil {
-		p.t.Fatal(err)
-	}
-	return string(log)
-}
-
-func (p *process) awaitLog(text string) {
-	p.t.Helper()
-	sandboxtest.Eventually(p.t, "the controller to log "+text, func(context.Context) error {
-		return expect(strings.Contains(p.log(), text), "it has not")
-	})
-}
-
-// stop ends the controller as a kubelet would.
-func (p *process) stop() {
-	p.t.Helper()
-	if err := p.cmd.Process.Signal(syscall.SIGTERM); err != nil {
-		p.t.Fatal(err)
-	}
-	sandboxtest.Eventually(p.t, "the controller to exit", func(context.Context) error {
-		select {
-		case <-p.running.Done():
-			return nil
-		default:
-			return expect(false, "it is running")
-		}
-	})
 }
 
 // result is how a command ended.

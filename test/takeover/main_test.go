@@ -5,8 +5,6 @@
 package takeover
 
 import (
-	"flag"
-	"fmt"
 	"os"
 	"testing"
 
@@ -19,19 +17,7 @@ import (
 var shared sandboxtest.Shared
 
 func TestMain(m *testing.M) {
-	code, err := run(m)
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		code = 1
-	}
-	os.Exit(code)
-}
-
-func run(m *testing.M) (int, error) {
 	log.SetLogger(logr.Discard())
-	// The tests mostly wait for pods, so they all run at once however few cores there are.
-	if err := flag.Set("test.parallel", "10"); err != nil {
-		return 0, err
-	}
-	return shared.Run(m), nil
+	sandboxtest.Parallel(10)
+	os.Exit(shared.Run(m))
 }

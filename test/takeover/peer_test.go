@@ -48,9 +48,9 @@ func TestAgainstArgoRollouts(t *testing.T) {
 		wantEqual(t, "the forecast", forecast, verdicts(theirs.migrate(), migrate.Warning))
 
 		outrigger := home.startOutrigger()
-		outrigger.awaitLog("Argo Rollouts")
+		outrigger.AwaitLog("Argo Rollouts")
 		home.wantText(home.outrigger("shards"), 0, "Outrigger waits until it stops")
-		peer.stop()
+		peer.Stop()
 		home.awaitHolder(true)
 		for _, name := range fleet {
 			theirs.edit(name, addAll)
@@ -64,23 +64,23 @@ func TestAgainstArgoRollouts(t *testing.T) {
 		wantEqual(t, "safe to hand back", true, ours.migrate("--back").Safe)
 
 		peer = home.startPeer()
-		peer.awaitLog("outrigger/")
+		peer.AwaitLog("outrigger/")
 		home.awaitHolder(true)
-		outrigger.stop()
+		outrigger.Stop()
 		home.awaitHolder(false)
 		theirs.prod(fleet...)
 		ours.prod(fleet...)
 		wantEqual(t, "its own Rollouts after Argo Rollouts took them back", before, theirs.positions(fleet...))
 		wantEqual(t, "Outrigger's Rollouts after Argo Rollouts took them over", oursBefore, ours.positions(fleet...))
 
-		home.startOutrigger("--instance-id=trial").awaitLog("Managing Rollouts")
+		home.startOutrigger("--instance-id=trial").AwaitLog("Managing Rollouts")
 		for _, name := range fleet {
 			ours.setInstance(name, "trial")
 		}
 		ours.prod(fleet...)
 		wantEqual(t, "after moving by label", oursBefore, ours.positions(fleet...))
 		// At a start it looks at every Service, and now finds some whose Rollouts are not its own.
-		peer.stop()
+		peer.Stop()
 		home.startPeer()
 		theirs.prod(fleet...)
 		ours.prod(fleet...)
@@ -99,7 +99,7 @@ func TestAgainstArgoRollouts(t *testing.T) {
 	})
 }
 
-func (s *space) startPeer() *process {
+func (s *space) startPeer() *sandboxtest.Process {
 	s.t.Helper()
 	return s.start(os.Getenv(peerEnv), "--kubeconfig="+s.cluster.Kubeconfig())
 }

@@ -25,7 +25,7 @@ func TestShardsOfRunningReplicas(t *testing.T) {
 		ro.Spec.Replicas = new(int32(0))
 		s.create(ro)
 	}
-	replicas := []*process{
+	replicas := []*sandboxtest.Process{
 		s.startOutrigger("--namespaced", "--shards=2", "--sharding=dynamic"),
 		s.startOutrigger("--namespaced", "--shards=2", "--sharding=dynamic"),
 	}
@@ -42,7 +42,7 @@ func TestShardsOfRunningReplicas(t *testing.T) {
 	s.wantText(s.outrigger("shards"), 0, "SHARD HOLDER FOR ROLLOUTS CLUSTERS 0 "+report.Shards[0].Holder, report.Shards[1].Holder+" 2 - 1")
 
 	for _, replica := range replicas {
-		replica.stop()
+		replica.Stop()
 	}
 	s.wantText(s.outrigger("shards"), 0, "shard 1 has no holder")
 }

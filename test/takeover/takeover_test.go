@@ -10,6 +10,7 @@ import (
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/identity"
 	"github.com/outrigger-cd/outrigger/internal/migrate"
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
 func TestTakeover(t *testing.T) {
@@ -53,7 +54,7 @@ func TestHandBackLeavesWhatUpstreamNeeds(t *testing.T) {
 	controller := s.startOutrigger("--namespaced")
 	s.launchFleet(addAll)
 	before := s.positions(fleet...)
-	controller.stop()
+	controller.Stop()
 	wantEqual(t, "after Outrigger has stopped", before, s.positions(fleet...))
 
 	// What Argo Rollouts sees of the steps is what a manifest without our additions has.
@@ -83,12 +84,12 @@ func TestMovingByInstanceID(t *testing.T) {
 	s.plant(canary("aborted"), from19, atAbort)
 	s.plant(s.routed("routed"), from19, leftover{stable: 4, canary: 1, step: manualPause})
 	all := []string{"stays", "aborted", "routed"}
-	controllers := map[string]*process{"": s.startOutrigger("--namespaced"), "trial": s.startOutrigger("--namespaced", "--instance-id=trial")}
-	controllers["trial"].awaitLog("Managing Rollouts")
+	controllers := map[string]*sandboxtest.Process{"": s.startOutrigger("--namespaced"), "trial": s.startOutrigger("--namespaced", "--instance-id=trial")}
+	controllers["trial"].AwaitLog("Managing Rollouts")
 	s.prod(all...)
 	before := s.positions(all...)
 
-	writes := func(id, name string) int { return strings.Count(controllers[id].log(), s.namespace+"/"+name) }
+	writes := func(id, name string) int { return strings.Count(controllers[id].Log(), s.namespace+"/"+name) }
 	for _, move := range []struct{ from, to string }{{"", "trial"}, {"trial", ""}} {
 		s.setInstance("aborted", move.to)
 		s.setInstance("routed", move.to)
@@ -99,7 +100,7 @@ func TestMovingByInstanceID(t *testing.T) {
 		wantEqual(t, "writes of the former controller", former, writes(move.from, "routed"))
 	}
 	if writes("trial", "routed") == 0 || writes("trial", "stays") > 0 {
-		t.Errorf("the trial controller wrote the wrong Rollouts:\n%s", controllers["trial"].log())
+		t.Errorf("the trial controller wrote the wrong Rollouts:\n%s", controllers["trial"].Log())
 	}
 	s.command("routed", `{"pauseConditions":null}`)
 	s.awaitPause("routed", timedPause)

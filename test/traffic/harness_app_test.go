@@ -38,7 +38,7 @@ func (s *site) newApp(t *testing.T, index int) *app {
 	a := &app{site: s, t: t, namespace: s.cluster.Namespace(t), podStart: time.Second}
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Logf("the controller's log:\n%s", s.logged(t, a.namespace))
+			t.Logf("the controller's log:\n%s", s.controller.Logged(a.namespace))
 		}
 	})
 	for i := range nodesPerApp {

@@ -5,8 +5,6 @@
 package traffic
 
 import (
-	"flag"
-	"fmt"
 	"os"
 	"testing"
 
@@ -15,11 +13,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	// The scenarios mostly wait for pods, so they all run at once however few cores there are.
-	if err := flag.Set("test.parallel", "16"); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
+	sandboxtest.Parallel(16)
 	os.Exit(m.Run())
 }
 
