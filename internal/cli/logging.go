@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -56,7 +58,7 @@ func (f *logFlags) open(out io.Writer) (own, library *slog.Logger, err error) {
 	if f.libraryVerbosity > 0 {
 		libraryLevel = slog.Level(-f.libraryVerbosity) // logr's V(n) is slog's level -n.
 	}
-	library = slog.New(newHandler(libraryLevel))
+	library = slog.New(quietOnCancel{newHandler(libraryLevel)})
 	klog.SetLoggerWithOptions(logr.FromSlogHandler(library.Handler()), klog.ContextualLogger(true))
 	var klogFlags flag.FlagSet
 	klog.InitFlags(&klogFlags)
@@ -64,4 +66,29 @@ func (f *logFlags) open(out io.Writer) (own, library *slog.Logger, err error) {
 		return nil, nil, fmt.Errorf("--kloglevel: %w", err)
 	}
 	return slog.New(newHandler(level)), library, nil
+}
+
+// quietOnCancel lowers a library's report of a cancelled call to the debug level. client-go logs an error
+// for each read that its caller gives up, as when a browser leaves a page.
+type quietOnCancel struct{ slog.Handler }
+
+func (h quietOnCancel) Handle(ctx context.Context, record slog.Record) error {
+	record.Attrs(func(attr slog.Attr) bool {
+		if err, ok := attr.Value.Any().(error); ok && errors.Is(err, context.Canceled) {
+			record.Level = min(record.Level, slog.LevelDebug)
+		}
+		return true
+	})
+	if !h.Enabled(ctx, record.Level) {
+		return nil
+	}
+	return h.Handler.Handle(ctx, record)
+}
+
+func (h quietOnCancel) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return quietOnCancel{h.Handler.WithAttrs(attrs)}
+}
+
+func (h quietOnCancel) WithGroup(name string) slog.Handler {
+	return quietOnCancel{h.Handler.WithGroup(name)}
 }

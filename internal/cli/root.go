@@ -28,7 +28,11 @@ func Main() int {
 		presentAsPlugin(root)
 	}
 	root.SetArgs(entrypoint.Arguments(os.Args))
-	err := root.ExecuteContext(ctx)
+	// The libraries log in one way in every command. One that has log flags opens the log again.
+	_, _, err := (&logFlags{level: "info"}).open(os.Stderr)
+	if err == nil {
+		err = root.ExecuteContext(ctx)
+	}
 	if err == nil {
 		return 0
 	}
