@@ -95,12 +95,14 @@ func repeat[V watchable[V]](ctx context.Context, r *Reader, key types.Namespaced
 
 	var took time.Duration
 	var dueSince time.Time
+	// withheld is set while the controller still has its grace, and the latest view has not been shown.
+	var withheld bool
 	for {
 		next := resync
 		if until := latest.waiting().Until; until != nil {
 			next = min(next, time.Until(*until))
 		}
-		if err != nil || !dueSince.IsZero() && time.Since(dueSince) < 2*grace {
+		if err != nil || withheld {
 			next = grace
 		}
 		select {
@@ -120,7 +122,7 @@ func repeat[V watchable[V]](ctx context.Context, r *Reader, key types.Namespaced
 		start := time.Now()
 		var v V
 		v, _, err = read()
-		switch took = time.Since(start); {
+		switch took, withheld = time.Since(start), false; {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case isFinal(err):
@@ -130,9 +132,10 @@ func repeat[V watchable[V]](ctx context.Context, r *Reader, key types.Namespaced
 		case v.waiting().On != OnController:
 			latest, dueSince = v, time.Time{}
 		case dueSince.IsZero():
-			latest, dueSince = v, start
+			latest, dueSince, withheld = v, start, true
 			continue
 		case start.Sub(dueSince) < grace:
+			withheld = true
 			continue
 		default:
 			latest = v
