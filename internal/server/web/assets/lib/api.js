@@ -1,6 +1,6 @@
 // Requests to the server. Paths are relative, so that they follow the base element's root path.
 
-/** A refusal by the server, or with status 0 a request that got no answer. */
+/** A refusal by the server, or with status 0 a request that got no usable answer. */
 export class ApiError extends Error {
   constructor(status, message) {
     super(message);
@@ -44,8 +44,14 @@ export async function open(path, options) {
 }
 
 async function request(path, options) {
-  const text = await (await open(path, options)).text();
-  return text ? JSON.parse(text) : null;
+  const response = await open(path, options);
+  try {
+    const text = await response.text();
+    return text ? JSON.parse(text) : null;
+  } catch {
+    // It was cut short, or a proxy answered with a page of its own.
+    throw new ApiError(0, 'The answer could not be read.');
+  }
 }
 
 /** The path of a Rollout, for both its page and the API. */
