@@ -13,8 +13,6 @@ const ImageVariable = "OUTRIGGER_IMAGE"
 type OperatorOptions struct {
 	Namespace string
 	Image     string
-	// PullPolicy is IfNotPresent if empty.
-	PullPolicy corev1.PullPolicy
 }
 
 // Operator returns the operator's objects, in the order to apply them. The namespace is not among them.
@@ -31,7 +29,7 @@ func Operator(options OperatorOptions) []Object {
 // OperatorDeployment returns two replicas that prefer different nodes.
 func OperatorDeployment(options OperatorOptions) *appsv1.Deployment {
 	pod := restrictedPod(OperatorName, corev1.Container{
-		Name: "operator", Image: options.Image, ImagePullPolicy: options.PullPolicy,
+		Name: "operator", Image: options.Image,
 		Args: []string{"operator"},
 		Env:  []corev1.EnvVar{{Name: ImageVariable, Value: options.Image}},
 		Resources: corev1.ResourceRequirements{
