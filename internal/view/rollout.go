@@ -3,7 +3,6 @@ package view
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -12,12 +11,9 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/utils/ptr"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
-	"github.com/outrigger-cd/outrigger/internal/router"
 )
 
 // Objects are what a view is made of. The lists may hold more than belongs to it: owners decide.
@@ -107,135 +103,6 @@ func controlled[T metav1.Object](objects []T, owner metav1.Object) (owned []T) {
 		return cmp.Or(a.GetCreationTimestamp().Compare(b.GetCreationTimestamp().Time), strings.Compare(a.GetName(), b.GetName()))
 	})
 	return owned
-}
-
-func rolesOf(ro *v1alpha1.Rollout, hash string) (roles []Role) {
-	s, canary := &ro.Status, ro.Spec.Strategy.Canary
-	if hash == "" {
-		return nil
-	}
-	stable := hash == s.StableRS
-	if stable {
-		roles = append(roles, RoleStable)
-	}
-	switch {
-	case canary == nil && hash == s.BlueGreen.ActiveSelector:
-		roles = append(roles, RoleActive)
-	case canary == nil && (hash == s.BlueGreen.PreviewSelector || hash == s.CurrentPodHash):
-		roles = append(roles, RolePreview)
-	case canary != nil && !stable && hash == s.CurrentPodHash:
-		roles = append(roles, RoleCanary)
-	}
-	if len(roles) == 0 || canary == nil || !router.UsesPingPong(canary) {
-		return roles
-	}
-	if stable == (s.Canary.StablePingPong == v1alpha1.PPPing) {
-		return append(roles, RolePing)
-	}
-	return append(roles, RolePong)
-}
-
-// sidesOf lists the ReplicaSets that have pods or traffic. An experiment's are there only while they get traffic.
-func sidesOf(ro *v1alpha1.Rollout, revisions []Revision) (sides []Side) {
-	weights, total := map[string]int64{ro.Status.BlueGreen.ActiveSelector: 1}, int64(1)
-	if canary := ro.Spec.Strategy.Canary; routed(ro) {
-		weights, total = routedWeights(ro), int64(router.MaxWeight(canary))
-	} else if canary != nil {
-		weights, total = map[string]int64{}, 0
-		for _, revision := range revisions {
-			for _, rs := range revision.ReplicaSets {
-				weights[rs.PodHash], total = int64(rs.Available), total+int64(rs.Available)
-			}
-		}
-	}
-	add := func(role Role, number int64, rs ReplicaSet) {
-		sides = append(sides, Side{
-			Role: role, ReplicaSet: rs.Name, Revision: number, Desired: rs.Desired, Available: rs.Available,
-			TrafficPercent:  percent(weights[rs.PodHash], total),
-			CapacityPercent: percent(int64(rs.Available), int64(ptr.Deref(ro.Spec.Replicas, 1))),
-		})
-	}
-	for _, revision := range revisions {
-		for _, rs := range revision.ReplicaSets {
-			role := RolePrevious
-			for _, candidate := range []Role{RoleStable, RoleCanary, RolePreview, RoleActive} { // The last has precedence.
-				if slices.Contains(rs.Roles, candidate) {
-					role = candidate
-				}
-			}
-			if role != RolePrevious || rs.Desired > 0 || rs.Current > 0 || weights[rs.PodHash] > 0 {
-				add(role, revision.Number, rs)
-			}
-		}
-		for _, ex := range revision.Experiments {
-			for _, rs := range ex.ReplicaSets {
-				if ex.Name == ro.Status.Canary.CurrentExperiment && weighted(ro, rs.PodHash) {
-					add(RoleExperiment, revision.Number, rs)
-				}
-			}
-		}
-	}
-	return sides
-}
-
-func weighted(ro *v1alpha1.Rollout, hash string) bool {
-	split := ro.Status.Canary.Weights
-	return split != nil && slices.ContainsFunc(split.Additional, func(d v1alpha1.WeightDestination) bool { return d.PodTemplateHash == hash })
-}
-
-func describeSteps(ro *v1alpha1.Rollout) (steps []Step) {
-	weight := int32(0)
-	for i, step := range stepsOf(ro) {
-		weight = ptr.Deref(step.SetWeight, weight)
-		state := StepPending
-		switch at := stepOf(ro); {
-		case ro.Status.Abort:
-		case i < at:
-			state = StepDone
-		case i == at:
-			state = StepCurrent
-		}
-		steps = append(steps, Step{
-			Index: int32(i), Kind: strings.Join(keysOf(&step), ","), Description: describeStep(&step), State: state,
-			Weight: weight,
-		})
-	}
-	return steps
-}
-
-func describeStep(step *v1alpha1.CanaryStep) string {
-	var names []string
-	switch scale := step.SetCanaryScale; {
-	case step.SetWeight != nil:
-		return fmt.Sprintf("set the weight to %d", *step.SetWeight)
-	case step.Pause != nil && step.Pause.Duration == nil:
-		return "pause until promoted"
-	case step.Pause != nil:
-		length := step.Pause.Duration.String()
-		if intstr.Parse(length).Type == intstr.Int {
-			length += "s"
-		}
-		return "pause for " + length
-	case step.Analysis != nil:
-		for _, template := range step.Analysis.Templates {
-			names = append(names, template.TemplateName)
-		}
-		return sentence("analysis", strings.Join(names, ", "))
-	case step.Experiment != nil:
-		for _, template := range step.Experiment.Templates {
-			names = append(names, template.Name)
-		}
-		return sentence("experiment", strings.Join(names, ", "))
-	case scale != nil && scale.MatchTrafficWeight:
-		return "scale the canary with its weight"
-	case scale != nil && scale.Replicas != nil:
-		return fmt.Sprintf("scale the canary to %d", *scale.Replicas)
-	case scale != nil:
-		return fmt.Sprintf("scale the canary as for weight %d", ptr.Deref(scale.Weight, 0))
-	case step.Plugin != nil:
-		return "plugin: " + step.Plugin.Name
-	}
-	return rollout.DescribeStep(step)
 }
 
 // keysOf names the fields that are set in one of the API's unions, as a manifest spells them.
