@@ -27,7 +27,7 @@ func TestRolesAreTheDefinitions(t *testing.T) {
 	only := func(routers ...string) []rbacv1.PolicyRule {
 		rules := install.Rules(install.Core)
 		for _, group := range install.Groups() {
-			if slices.Contains(routers, group.Name) || group.Purpose == install.Leases {
+			if slices.Contains(routers, group.Name) || group.Purpose == install.Leases || group.Purpose == install.PluginList {
 				rules = append(rules, group.Rules...)
 			}
 		}
@@ -44,10 +44,10 @@ func TestRolesAreTheDefinitions(t *testing.T) {
 		"{clusterInstall: false, providerRBAC: {providers: {" + fewRouters + ", glooPlatform: false}}, controller: {trafficRouterPlugins: [{name: a/contour}, {name: b/glooplatform}]}}": {
 			"Role/argo-rollouts": only("istio", "contour"),
 		},
-		"{" + noAggregates + "controller: {createClusterRole: false, clusterSecrets: true}}": {"Role/argo-rollouts": install.Rules(install.Leases, install.ClusterSecrets)},
-		"{managedCluster: {enabled: true}}":                                                  {"ClusterRole/argo-rollouts-remote": cluster, "Role/argo-rollouts-remote-leases": own},
+		"{" + noAggregates + "controller: {createClusterRole: false, clusterSecrets: true}}": {"Role/argo-rollouts": install.Rules(install.Leases, install.PluginList, install.ClusterSecrets)},
+		"{managedCluster: {enabled: true}}":                                                  {"ClusterRole/argo-rollouts-remote": cluster, "Role/argo-rollouts-remote-leases": install.Rules(install.Leases)},
 		"{managedCluster: {enabled: true, namespaces: [shop, delivery]}}": {
-			"ClusterRole/argo-rollouts-remote": install.Rules(install.LeaseReader), "Role/argo-rollouts-remote-leases": own,
+			"ClusterRole/argo-rollouts-remote": install.Rules(install.LeaseReader), "Role/argo-rollouts-remote-leases": install.Rules(install.Leases),
 			"Role/shop/argo-rollouts-remote": install.Rules(install.Core, install.Router), "Role/argo-rollouts-remote": install.Rules(install.Core, install.Router),
 		},
 	}, func(t *testing.T, values string, want roles) {

@@ -33,7 +33,7 @@ func TestDocumentedRolesAreTheShippedRules(t *testing.T) {
 		}
 	}
 	if diff := cmp.Diff(map[string][]rbacv1.PolicyRule{
-		"outrigger":                 slices.Concat(Rules(Core), Rules(Leases), Rules(Router)),
+		"outrigger":                 slices.Concat(Rules(Core), Rules(Leases, PluginList), Rules(Router)),
 		"outrigger-cluster-secrets": Rules(ClusterSecrets),
 		"outrigger-lease":           Rules(Leases),
 		"outrigger-lease-reader":    Rules(LeaseReader),
@@ -43,7 +43,7 @@ func TestDocumentedRolesAreTheShippedRules(t *testing.T) {
 }
 
 func TestControllerListsOnlyTheNotificationSecret(t *testing.T) {
-	for _, rule := range Rules(Core, Router, RouterPlugin, Leases, LeaseReader) {
+	for _, rule := range Rules(Core, Router, RouterPlugin, Leases, PluginList, LeaseReader) {
 		if slices.Contains(rule.Resources, "secrets") && !slices.Equal(rule.Verbs, []string{"get"}) && !slices.Equal(rule.ResourceNames, []string{SecretName}) {
 			t.Errorf("Secrets are open to %v", rule)
 		}

@@ -21,8 +21,10 @@ const (
 	Router Purpose = "router"
 	// RouterPlugin rules are for a plugin that has no role of its own. Only the chart grants them, when asked.
 	RouterPlugin Purpose = "routerPlugin"
-	// Leases rules are needed in the controller's own namespace.
+	// Leases rules are needed in the controller's own namespace, and in the one of that name in a managed cluster.
 	Leases Purpose = "leases"
+	// PluginList rules are needed in the controller's own namespace. A managed cluster has no plugins.
+	PluginList Purpose = "pluginList"
 	// LeaseReader rules are bound cluster-wide, to see controllers in other namespaces. Without them the controller warns.
 	LeaseReader Purpose = "leaseReader"
 	// ClusterSecrets rules are needed in the controller's own namespace, with --cluster-secrets.
@@ -102,7 +104,7 @@ func Groups() []Group {
 		group("contour", RouterPlugin, rule("projectcontour.io", "httpproxies", "get list watch update patch")),
 		group("glooPlatform", RouterPlugin, rule("networking.gloo.solo.io", "routetables", "get list watch update patch")),
 		group("leases", Leases, rule("coordination.k8s.io", "leases", "list watch create update delete")),
-		group("plugins", Leases, rbacv1.PolicyRule{
+		group("plugins", PluginList, rbacv1.PolicyRule{
 			APIGroups: []string{""}, Resources: []string{"configmaps"}, ResourceNames: []string{ConfigMapName}, Verbs: []string{"list", "watch"},
 		}),
 		group("leaseReader", LeaseReader, rule("coordination.k8s.io", "leases", "list watch")),
@@ -121,12 +123,12 @@ func Rules(purposes ...Purpose) (rules []rbacv1.PolicyRule) {
 }
 
 // ControllerRules returns the rules of a controller's ClusterRole and of the Role in its own namespace.
-// A namespaced controller has no ClusterRole. The user of a managed cluster needs the same there.
+// A namespaced controller has no ClusterRole.
 func ControllerRules(namespaced bool) (cluster, own []rbacv1.PolicyRule) {
 	if namespaced {
-		return nil, Rules(Core, Router, Leases)
+		return nil, Rules(Core, Router, Leases, PluginList)
 	}
-	return Rules(Core, Router, LeaseReader), Rules(Leases)
+	return Rules(Core, Router, LeaseReader), Rules(Leases, PluginList)
 }
 
 // AggregateRoles returns the ClusterRoles that add our kinds to Kubernetes' admin, edit and view roles.
@@ -162,7 +164,7 @@ func OperatorRules() (cluster, own []rbacv1.PolicyRule) {
 		// RBAC cannot limit create to a name.
 		cluster = append(cluster, named, rule(kind.Resource.Group, kind.Resource.Resource, "create"))
 	}
-	cluster = append(cluster, Rules(Core, Router, Leases)...)
+	cluster = append(cluster, Rules(Core, Router, Leases, PluginList)...)
 	cluster = append(cluster, AggregateRoles()[0].Rules...)
 
 	lease := rule("coordination.k8s.io", "leases", "get")

@@ -46,7 +46,7 @@ func (w *world) account() string { return "system:serviceaccount:" + w.id + ":ou
 
 // roles are the shipped rules, by the names that the tests grant them under.
 var roles = map[string][]rbacv1.PolicyRule{
-	"outrigger":                 install.Rules(install.Core, install.Router, install.Leases),
+	"outrigger":                 install.Rules(install.Core, install.Router, install.Leases, install.PluginList),
 	"outrigger-cluster-secrets": install.Rules(install.ClusterSecrets),
 	"outrigger-lease":           install.Rules(install.Leases),
 	"outrigger-lease-reader":    install.Rules(install.LeaseReader),

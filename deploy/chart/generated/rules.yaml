@@ -444,7 +444,7 @@ groups:
     - update
     - delete
 - name: plugins
-  purpose: leases
+  purpose: pluginList
   rules:
   - apiGroups:
     - ""

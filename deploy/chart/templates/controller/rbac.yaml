@@ -10,7 +10,7 @@ kind: ServiceAccount
 {{ include "outrigger.metadata" (dict "root" . "values" $controller "name" $account "annotations" (list .Values.serviceAccount.annotations)) }}
 {{- end }}
 
-{{- $own := ternary (list "leases") (list "core" "router" "leases") .Values.clusterInstall }}
+{{- $own := ternary (list "leases" "pluginList") (list "core" "router" "leases" "pluginList") .Values.clusterInstall }}
 {{- if $controller.clusterSecrets }}{{ $own = append $own "clusterSecrets" }}{{ end }}
 {{- include "outrigger.grant" (dict "root" . "values" $controller "name" $name "subjects" $subjects "purposes" $own) }}
 
