@@ -201,7 +201,11 @@ func notifyAcrossAFailover(a *app) {
 		"template.broken":                   "message: '{{fail (toString .secrets.url)}}'",
 		"service.webhook.thief":             "url: " + in.url + "/thief/$home",
 	}, map[string][]byte{"url": []byte(in.url + "/hang/" + hush)})
-	flags := []string{"--instance-id=notify", "--self-service-notification-enabled"}
+	// A leader that lost a short Lease on a busy machine would rightly send what is unrecorded again.
+	flags := []string{
+		"--instance-id=notify", "--self-service-notification-enabled",
+		"--leader-election-lease-duration=7s", "--leader-election-renew-deadline=6s", "--leader-election-retry-period=1s",
+	}
 	leader := a.launch(a.t, "notify-leader", flags...)
 	a.labels = v1alpha1.InstanceIDLabel + ": notify"
 	a.subscribe("on-wait.own", "on-rollout-completed.own", "on-rollout-aborted.own")
