@@ -49,8 +49,7 @@ type caches struct {
 
 func newCaches(api *api, scope scope, options Options) (*caches, error) {
 	informer := func(client rest.Interface, resource, selector string, example runtime.Object, resync time.Duration, indexers cache.Indexers) cache.SharedIndexInformer {
-		source := cache.NewFilteredListWatchFromClient(client, resource, scope.namespace, func(o *metav1.ListOptions) { o.LabelSelector = selector })
-		return cache.NewSharedIndexInformer(source, example, resync, indexers)
+		return cache.NewSharedIndexInformer(listWatch(client, resource, scope.namespace, selector), example, resync, indexers)
 	}
 	builtin := api.watches.builtin
 	c := &caches{

@@ -9,7 +9,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/serializer"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
@@ -51,22 +50,6 @@ type lenientList[T runtime.Object] struct {
 	Items []T `json:"items"`
 }
 
-func lenientCodecs() runtime.NegotiatedSerializer {
-	scheme := runtime.NewScheme()
-	addKind(scheme, rolloutKind, &lenientRollout{})
-	addKind(scheme, runKind, &lenientRun{})
-	addKind(scheme, experimentKind, &lenientExperiment{})
-	addKind(scheme, "AnalysisTemplate", &lenientTemplate{})
-	addKind(scheme, "ClusterAnalysisTemplate", &lenientTemplate{})
-	metav1.AddToGroupVersion(scheme, v1alpha1.GroupVersion)
-	return serializer.NewCodecFactory(scheme).WithoutConversion()
-}
-
-func addKind[T runtime.Object](scheme *runtime.Scheme, kind string, example T) {
-	scheme.AddKnownTypeWithName(v1alpha1.GroupVersion.WithKind(kind), example)
-	scheme.AddKnownTypeWithName(v1alpha1.GroupVersion.WithKind(kind+"List"), &lenientList[T]{})
-}
-
 func (r *lenientRollout) UnmarshalJSON(data []byte) (err error) {
 	r.undecodable, err = salvage(data, &r.Rollout)
 	return err
@@ -90,6 +73,10 @@ func (t *lenientTemplate) UnmarshalJSON(data []byte) (err error) {
 // salvage decodes all of an object or else, with the reason, its metadata and the readable fields of its status.
 func salvage[T any](data []byte, into *T) (undecodable, err error) {
 	var empty T
+	if *into = empty; decodeStored(data, into) == nil {
+		return nil, nil
+	}
+	// Kubernetes' own decoder has the last word on what is readable.
 	*into = empty
 	failure := quantity.Unmarshal(data, into)
 	if failure == nil {

@@ -7,7 +7,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/cache"
 
@@ -105,7 +104,7 @@ func (a *api) gather(ctx context.Context, namespace string, refs []analysis.Ref)
 func (c *caches) watchClusterTemplates(api *api) *optionalWatch {
 	return &optionalWatch{
 		build: func() cache.SharedIndexInformer {
-			source := cache.NewListWatchFromClient(api.watches.argo, clusterTemplateResource.Resource, metav1.NamespaceNone, fields.Everything())
+			source := listWatch(api.watches.argo, clusterTemplateResource.Resource, metav1.NamespaceNone, "")
 			return cache.NewSharedIndexInformer(source, &lenientTemplate{}, 0, nil)
 		},
 		handler: onChange(c.templateChanged),
