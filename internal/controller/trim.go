@@ -13,8 +13,8 @@ import (
 	"github.com/outrigger-cd/outrigger/internal/rollout"
 )
 
-// trim cuts an object down, in place, to what a cached Snapshot needs. What it drops is never lost
-// on the server, because an update sends only what a Plan changed.
+// trim cuts an object down, in place, to what a cached Snapshot needs, and shares what it has in common with
+// others. What it drops is never lost on the server, because an update sends only what a Plan changed.
 func trim(object any) (any, error) {
 	switch object := object.(type) {
 	case *lenientRollout:
@@ -22,6 +22,8 @@ func trim(object any) (any, error) {
 		if object.ManagedFields = nil; len(rollout.Dropped(&object.Rollout)) == 0 {
 			trimMetadata(&object.ObjectMeta)
 		}
+		shareSelector(object.Spec.Selector)
+		shareTemplate(&object.Spec.Template)
 	case *lenientRun:
 		trimMetadata(&object.ObjectMeta)
 		if analysis.Finished(object.Status.Phase) {
@@ -40,15 +42,18 @@ func trim(object any) (any, error) {
 	case *appsv1.ReplicaSet:
 		trimMetadata(&object.ObjectMeta)
 		object.Spec.Template.Spec = corev1.PodSpec{Affinity: object.Spec.Template.Spec.Affinity}
+		shareSelector(object.Spec.Selector)
+		shareTemplate(&object.Spec.Template)
 	case *corev1.Service:
 		trimMetadata(&object.ObjectMeta)
-		object.Spec = corev1.ServiceSpec{Selector: object.Spec.Selector}
+		object.Spec = corev1.ServiceSpec{Selector: sharedMap(object.Spec.Selector)}
 		object.Status = corev1.ServiceStatus{}
 	case *corev1.Secret:
 		trimMetadata(&object.ObjectMeta)
 	case *policyv1.PodDisruptionBudget:
 		trimMetadata(&object.ObjectMeta)
 		object.Status = policyv1.PodDisruptionBudgetStatus{}
+		shareSelector(object.Spec.Selector)
 	case *unstructured.Unstructured:
 		unstructured.RemoveNestedField(object.Object, "metadata", "managedFields")
 		unstructured.RemoveNestedField(object.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
@@ -58,7 +63,11 @@ func trim(object any) (any, error) {
 
 func trimMetadata(meta *metav1.ObjectMeta) {
 	meta.ManagedFields = nil
-	delete(meta.Annotations, corev1.LastAppliedConfigAnnotation)
+	// An object can be trimmed twice. Its map may be shared by then, and even an idle delete counts as a write.
+	if metav1.HasAnnotation(*meta, corev1.LastAppliedConfigAnnotation) {
+		delete(meta.Annotations, corev1.LastAppliedConfigAnnotation)
+	}
+	shareMetadata(meta)
 }
 
 // compact keeps what a finished run's owner and its series need: the verdicts, the conditions and each
