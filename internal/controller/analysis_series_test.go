@@ -25,7 +25,7 @@ func TestSeriesOfACompactRun(t *testing.T) {
 		t.Errorf("the finished run is cached as %+v, %v", run, err)
 	}
 
-	got := seriesOf(func(out series) {
+	got := seriesOf(t, func(out series) {
 		out.of(types.NamespacedName{Namespace: "shop", Name: "check"}).ofRun(&run.AnalysisRun)
 	})
 	for _, want := range []string{

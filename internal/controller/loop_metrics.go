@@ -6,11 +6,17 @@ import (
 	"sync"
 	"time"
 
-	dto "github.com/prometheus/client_model/go"
 	"k8s.io/apimachinery/pkg/types"
 )
 
 var passBuckets = [...]float64{0.01, 0.15, 0.25, 0.5, 1}
+
+var passBounds = func() (bounds []string) {
+	for _, bound := range passBuckets {
+		bounds = append(bounds, string(appendValue(nil, bound)))
+	}
+	return bounds
+}()
 
 // loopNames are the series that the passes over one kind have. Only Rollouts have events.
 type loopNames struct {
@@ -123,11 +129,7 @@ func (m *loopMetrics) addSeries(out series, owned func(types.NamespacedName) boo
 func (m *loopMetrics) addTally(out series, t *tally) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	histogram := &dto.Histogram{SampleCount: new(t.passes), SampleSum: new(t.seconds), Bucket: make([]*dto.Bucket, len(passBuckets))}
-	for i, count := range t.within {
-		histogram.Bucket[i] = &dto.Bucket{UpperBound: &passBuckets[i], CumulativeCount: new(count)}
-	}
-	out.add(m.passes, dto.MetricType_HISTOGRAM, &dto.Metric{Histogram: histogram}, nil)
+	out.histogram(m.passes, passBounds, t.within[:], t.passes, t.seconds)
 	if t.failures > 0 {
 		out.counter(m.failures, t.failures)
 	}

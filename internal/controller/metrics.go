@@ -1,16 +1,18 @@
 package controller
 
 import (
+	"io"
+	"mime"
 	"net/http"
 	"runtime"
 	"runtime/debug"
-	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/klauspost/compress/gzip"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
-	dto "github.com/prometheus/client_model/go"
+	"github.com/prometheus/common/expfmt"
 	"k8s.io/apimachinery/pkg/types"
 	crmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 
@@ -60,8 +62,8 @@ func newRolloutMetrics(registry *prometheus.Registry, labels prometheus.Labels) 
 // handler adds the objects' series, those of the managed clusters, and controller-runtime's process-wide
 // registry, which has the go, process and workqueue series.
 func (m *metrics) handler(clusters *fleet) http.Handler {
-	return promhttp.HandlerFor(prometheus.GathererFunc(func() ([]*dto.MetricFamily, error) {
-		registries, objects := prometheus.Gatherers{m.registry, crmetrics.Registry}, newScrape()
+	return scrapeHandler(func(objects *scrape) prometheus.Gatherer {
+		registries := prometheus.Gatherers{m.registry, crmetrics.Registry}
 		clusters.home.addSeries(objects.in(""))
 		for _, r := range clusters.owned() {
 			if connected := r.state().manager; connected != nil {
@@ -69,11 +71,45 @@ func (m *metrics) handler(clusters *fleet) http.Handler {
 				connected.addSeries(objects.in(r.cluster.Name))
 			}
 		}
-		families, err := registries.Gather()
-		families = append(families, objects.gathered()...)
-		slices.SortFunc(families, func(a, b *dto.MetricFamily) int { return strings.Compare(a.GetName(), b.GetName()) })
-		return families, err
-	}), promhttp.HandlerOpts{})
+		return registries
+	})
+}
+
+// scrapeHandler answers in the text format, which every scraper reads.
+func scrapeHandler(collect func(objects *scrape) prometheus.Gatherer) http.HandlerFunc {
+	return func(w http.ResponseWriter, request *http.Request) {
+		objects := newScrape()
+		families, err := collect(objects).Gather()
+		if err != nil {
+			http.Error(w, "cannot gather the metrics: "+err.Error(), http.StatusInternalServerError)
+			return
+		}
+		w.Header().Set("Content-Type", string(expfmt.NewFormat(expfmt.TypeTextPlain)))
+		var out io.Writer = w
+		if acceptsGzip(request) {
+			w.Header().Set("Content-Encoding", "gzip")
+			packed, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // Only an unknown level is an error.
+			defer packed.Close()
+			out = packed
+		}
+		// A write fails only when the scraper has gone.
+		for _, family := range families {
+			if _, err := expfmt.MetricFamilyToText(out, family); err != nil {
+				return
+			}
+		}
+		_ = objects.write(out)
+	}
+}
+
+func acceptsGzip(request *http.Request) bool {
+	for offer := range strings.SplitSeq(request.Header.Get("Accept-Encoding"), ",") {
+		if name, parameters, err := mime.ParseMediaType(offer); err == nil && name == "gzip" {
+			weight, err := strconv.ParseFloat(parameters["q"], 64)
+			return err != nil || weight > 0
+		}
+	}
+	return false
 }
 
 func commit() string {

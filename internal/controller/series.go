@@ -1,16 +1,6 @@
 package controller
 
-import (
-	"maps"
-	"slices"
-	"strings"
-
-	dto "github.com/prometheus/client_model/go"
-	"k8s.io/apimachinery/pkg/types"
-)
-
-// maxLabel is the most bytes of a user's text in a label.
-const maxLabel = 256
+import "k8s.io/apimachinery/pkg/types"
 
 // seriesName is a metric that is made at each scrape. Its labels come after those of its object.
 type seriesName struct {
@@ -22,42 +12,11 @@ func objectDesc(name, help string, labels ...string) *seriesName {
 	return &seriesName{name, help, labels}
 }
 
-// scrape collects the series of objects, of which there may be hundreds of thousands. Equal labels and values
-// are shared, and nothing is hashed or sorted as a registry would, so the callers must not repeat a series.
-type scrape struct {
-	families map[*seriesName]*dto.MetricFamily
-	pairs    map[[2]string]*dto.LabelPair
-	gauges   map[float64]*dto.Gauge
-	counters map[uint64]*dto.Counter
-}
-
-func newScrape() *scrape {
-	return &scrape{map[*seriesName]*dto.MetricFamily{}, map[[2]string]*dto.LabelPair{}, map[float64]*dto.Gauge{}, map[uint64]*dto.Counter{}}
-}
-
-func (s *scrape) gathered() []*dto.MetricFamily { return slices.Collect(maps.Values(s.families)) }
-
-func (s *scrape) pair(name, value string) *dto.LabelPair {
-	return shared(s.pairs, [2]string{name, value}, func() *dto.LabelPair { return &dto.LabelPair{Name: new(name), Value: new(labelText(value))} })
-}
-
-func shared[K comparable, V any](known map[K]*V, key K, create func() *V) *V {
-	value := known[key]
-	if value == nil {
-		value = create()
-		known[key] = value
-	}
-	return value
-}
-
-func labelText(text string) string {
-	return strings.ToValidUTF8(text[:min(len(text), maxLabel)], "")
-}
-
 // series are those of one cluster, or of one object in it.
 type series struct {
 	*scrape
-	labels []*dto.LabelPair
+	cluster string
+	object  uint32
 }
 
 // in takes the name of a managed cluster, or none for the controller's own.
@@ -65,28 +24,23 @@ func (s *scrape) in(cluster string) series {
 	if cluster == "" {
 		return series{scrape: s}
 	}
-	return series{s, []*dto.LabelPair{s.pair("cluster", cluster)}}
+	return series{scrape: s, cluster: labelPair("cluster", cluster) + ","}
 }
 
 func (s series) of(key types.NamespacedName) series {
-	return series{s.scrape, slices.Concat(s.labels, []*dto.LabelPair{s.pair("name", key.Name), s.pair("namespace", key.Namespace)})}
+	s.object = uint32(len(s.objects))
+	s.objects = append(s.objects, objectText{s.cluster, labelPair("name", key.Name) + "," + labelPair("namespace", key.Namespace)})
+	return s
 }
 
-func (s series) add(desc *seriesName, kind dto.MetricType, metric *dto.Metric, values []string) {
-	metric.Label = append(make([]*dto.LabelPair, 0, len(s.labels)+len(values)), s.labels...)
-	for i, value := range values {
-		metric.Label = append(metric.Label, s.pair(desc.labels[i], value))
-	}
-	slices.SortFunc(metric.Label, func(a, b *dto.LabelPair) int { return strings.Compare(*a.Name, *b.Name) })
-	family := shared(s.families, desc, func() *dto.MetricFamily {
-		return &dto.MetricFamily{Name: &desc.name, Help: &desc.help, Type: kind.Enum()}
-	})
-	family.Metric = append(family.Metric, metric)
+func shapeOf(desc *seriesName, labels []string) shape {
+	s := shape{desc: desc}
+	copy(s.labels[:len(labels)], labels)
+	return s
 }
 
 func (s series) gauge(desc *seriesName, value float64, labels ...string) {
-	gauge := shared(s.gauges, value, func() *dto.Gauge { return &dto.Gauge{Value: new(value)} })
-	s.add(desc, dto.MetricType_GAUGE, &dto.Metric{Gauge: gauge}, labels)
+	s.add("gauge", s.object, shapeOf(desc, labels), value)
 }
 
 func (s series) flag(desc *seriesName, on bool, labels ...string) {
@@ -98,8 +52,20 @@ func (s series) flag(desc *seriesName, on bool, labels ...string) {
 }
 
 func (s series) counter(desc *seriesName, value uint64, labels ...string) {
-	counter := shared(s.counters, value, func() *dto.Counter { return &dto.Counter{Value: new(float64(value))} })
-	s.add(desc, dto.MetricType_COUNTER, &dto.Metric{Counter: counter}, labels)
+	s.add("counter", s.object, shapeOf(desc, labels), float64(value))
+}
+
+// histogram takes the number of observations within each bound, and the count and the sum of all.
+func (s series) histogram(desc *seriesName, bounds []string, within []uint64, count uint64, sum float64) {
+	add := func(suffix, bound string, value float64) {
+		s.add("histogram", s.object, shape{desc: desc, suffix: suffix, bound: bound}, value)
+	}
+	for i, bound := range bounds {
+		add("_bucket", bound, float64(within[i]))
+	}
+	add("_bucket", "+Inf", float64(count))
+	add("_sum", "", sum)
+	add("_count", "", float64(count))
 }
 
 // addSeries adds all that this replica has to say of the cluster's objects.

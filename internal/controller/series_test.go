@@ -1,8 +1,10 @@
 package controller
 
 import (
+	"bytes"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -12,8 +14,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 	dto "github.com/prometheus/client_model/go"
+	"github.com/prometheus/common/expfmt"
+	"github.com/prometheus/common/model"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/yaml"
 
@@ -24,10 +27,20 @@ import (
 var webKey = types.NamespacedName{Namespace: "shop", Name: "web"}
 
 // seriesOf returns sorted lines of a name, its labels' values and its value, which is a histogram's sum.
-func seriesOf(add func(series)) []string {
+func seriesOf(t *testing.T, add func(series)) []string {
+	t.Helper()
 	s := newScrape()
 	add(s.in(""))
-	return linesOf(s.gathered())
+	var page bytes.Buffer
+	if err := s.write(&page); err != nil {
+		t.Fatal(err)
+	}
+	parser := expfmt.NewTextParser(model.LegacyValidation)
+	families, err := parser.TextToMetricFamilies(&page)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return linesOf(slices.Collect(maps.Values(families)))
 }
 
 func linesOf(families []*dto.MetricFamily) (lines []string) {
@@ -77,7 +90,7 @@ status:
     - {type: Held, status: "True", reason: TrafficWithdrawn}
     - {type: Reverted, status: "True", reason: KeepsBeingReverted}
     - {type: ReplicaFailure, status: "False"}`)
-	wantSeries(t, seriesOf(func(out series) { out.of(webKey).ofRollout(ro) }),
+	wantSeries(t, seriesOf(t, func(out series) { out.of(webKey).ofRollout(ro) }),
 		"outrigger_rollout_canary_traffic_ratio|web|shop 0.25",
 		"outrigger_rollout_condition|web|shop|KeepsBeingReverted|Reverted 1",
 		"outrigger_rollout_condition|web|shop|TrafficWithdrawn|Held 1",
@@ -148,7 +161,7 @@ func TestCountsGoWithTheirObjectOrShard(t *testing.T) {
 		}
 	}
 	scraped := func() []string {
-		return seriesOf(func(out series) {
+		return seriesOf(t, func(out series) {
 			m.requests.addSeries(out)
 			loop.addSeries(out, func(types.NamespacedName) bool { return owned })
 		})
@@ -171,29 +184,4 @@ func TestCountsGoWithTheirObjectOrShard(t *testing.T) {
 	loop.forget(webKey)
 	send("GET /apis/apps/v1/replicasets?watch=true")
 	wantSeries(t, scraped(), total+"replicasets|N/A||200|Watch 1")
-}
-
-// BenchmarkScrape serves the series of 10,000 settled Rollouts, each with ten kinds of events behind it.
-func BenchmarkScrape(b *testing.B) {
-	loop, ro := newRolloutMetrics(prometheus.NewRegistry(), nil).loops[rolloutKind], rolloutFrom(b, "spec: {strategy: {canary: {}}}")
-	keys := make([]types.NamespacedName, 10000)
-	for i := range keys {
-		keys[i] = types.NamespacedName{Namespace: fmt.Sprint("team-", i%100), Name: fmt.Sprint("web-", i)}
-		loop.observePass(keys[i], time.Millisecond, nil)
-		for reason := range 10 {
-			loop.countEvent(keys[i], "Normal", fmt.Sprint("Reason", reason))
-		}
-	}
-	handler := promhttp.HandlerFor(prometheus.GathererFunc(func() ([]*dto.MetricFamily, error) {
-		out := newScrape().in("")
-		loop.addSeries(out, func(types.NamespacedName) bool { return true })
-		for _, key := range keys {
-			out.of(key).ofRollout(ro)
-		}
-		return out.gathered(), nil
-	}), promhttp.HandlerOpts{})
-	b.ReportAllocs()
-	for b.Loop() {
-		handler.ServeHTTP(&httptest.ResponseRecorder{}, httptest.NewRequest(http.MethodGet, "/metrics", nil))
-	}
 }
