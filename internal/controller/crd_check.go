@@ -2,21 +2,25 @@ package controller
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
 )
 
-// crdCheckPeriod is how soon a CRD is noticed that a sync has replaced.
-const crdCheckPeriod = 10 * time.Minute
+const (
+	// crdCheckDelay lets the first passes go ahead. The API server builds the document when it is first asked.
+	crdCheckDelay = 2 * time.Second
+	// crdCheckPeriod is how soon a CRD is noticed that a sync has replaced.
+	crdCheckPeriod = 10 * time.Minute
+)
 
 // watchCRD reports the fields of ours that the installed Rollout CRD would drop. It reads the OpenAPI
 // document, which every user may, and not the CRD, which would take a cluster-wide right.
@@ -28,7 +32,7 @@ func (m *manager) watchCRD(ctx context.Context) {
 	defer m.metrics.labelled.Unregister(gauge)
 
 	var reported []string
-	for again := true; again; again = sleep(ctx, crdCheckPeriod) {
+	for again := sleep(ctx, crdCheckDelay); again; again = sleep(ctx, crdCheckPeriod) {
 		missing, err := m.api.missingFields(ctx)
 		if err != nil {
 			m.options.Logger.Debug("The Rollout CRD was not checked", "cause", err.Error())
@@ -67,10 +71,11 @@ func (o *outline) keeps(path string) bool {
 }
 
 func (a *api) missingFields(ctx context.Context) ([]string, error) {
-	text, err := a.argo.Get().AbsPath("/openapi/v3/apis", v1alpha1.GroupVersion.String()).DoRaw(ctx)
+	body, err := a.argo.Get().AbsPath("/openapi/v3/apis", v1alpha1.GroupVersion.String()).Stream(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read the OpenAPI document: %w", err)
 	}
+	defer body.Close()
 	var document struct {
 		Components struct {
 			Schemas struct {
@@ -78,7 +83,7 @@ func (a *api) missingFields(ctx context.Context) ([]string, error) {
 			} `json:"schemas"`
 		} `json:"components"`
 	}
-	if err := json.Unmarshal(text, &document); err != nil {
+	if err := jsonv2.UnmarshalRead(body, &document, asStored); err != nil {
 		return nil, fmt.Errorf("decode the OpenAPI document: %w", err)
 	}
 	schema := document.Components.Schemas.Rollout
