@@ -4,12 +4,10 @@ import (
 	"context"
 	"fmt"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 	crcontroller "sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -21,8 +19,6 @@ const (
 	minBackoff = 50 * time.Millisecond
 	maxBackoff = 30 * time.Second
 )
-
-type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
 // area is the caches and the queues for one namespace, or for all. A watch cannot span a few namespaces,
 // so a cluster that is limited to those has an area for each.
@@ -41,6 +37,9 @@ type loop struct {
 	sources []source.Source
 	bell    *bell
 	keys    func() []string
+	// urgency places a key in a sweep. period, if set, is that of a resync.
+	urgency func(types.NamespacedName) priority
+	period  time.Duration
 	// changed is signalled when a term has begun or ended.
 	changed chan struct{}
 }
@@ -56,16 +55,19 @@ func newArea(api *api, namespace string, options Options, lab *lab) (*area, erro
 	}
 	loops := []*loop{{
 		kind: runKind, name: "analysisruns", workers: options.AnalysisWorkers, bell: &c.wake.runs, keys: c.runs.GetStore().ListKeys,
-		look: func(ctx context.Context, t *turn) (time.Time, error) { return (&runPass{turn: t, lab: lab}).run(ctx) },
+		urgency: urgencyIn(c.runs, runUrgency),
+		look:    func(ctx context.Context, t *turn) (time.Time, error) { return (&runPass{turn: t, lab: lab}).run(ctx) },
 	}}
 	if !options.AnalysisOnly {
 		verifier := newVerifier(options.RouterAPIs.ALB, lab)
 		caller := &caller{host: options.plugins}
 		loops = append(loops, &loop{
 			kind: experimentKind, name: "experiments", workers: options.ExperimentWorkers, bell: &c.wake.experiments, keys: c.experiments.GetStore().ListKeys,
-			look: func(ctx context.Context, t *turn) (time.Time, error) { return (&experimentPass{turn: t}).run(ctx) },
+			urgency: urgencyIn(c.experiments, experimentUrgency),
+			look:    func(ctx context.Context, t *turn) (time.Time, error) { return (&experimentPass{turn: t}).run(ctx) },
 		}, &loop{
 			kind: rolloutKind, name: "rollouts", workers: options.Workers, bell: &c.wake.rollouts, sources: c.sources(),
+			urgency: urgencyIn(c.rollouts, rolloutUrgency), period: options.Resync,
 			// A Service or a rule may be left from a Rollout that is gone.
 			keys: func() []string { return append(c.rollouts.GetStore().ListKeys(), c.managerKeys()...) },
 			look: func(ctx context.Context, t *turn) (time.Time, error) {
@@ -79,65 +81,39 @@ func newArea(api *api, namespace string, options Options, lab *lab) (*area, erro
 	return &area{scope: scope, caches: c, loops: loops}, nil
 }
 
-// bell adds keys to a queue. It drops them until the queue exists, whose first sweep makes up for that.
-type bell struct{ queue atomic.Pointer[queue] }
-
-func (b *bell) ring(key types.NamespacedName) {
-	if q := b.queue.Load(); q != nil {
-		(*q).Add(reconcile.Request{NamespacedName: key})
-	}
-}
-
 // run makes passes until ctx ends.
 func (l *loop) run(ctx context.Context, background *sync.WaitGroup, prefix string, r *reconciler) error {
+	// One level down hides controller-runtime's start-up chatter and keeps its errors.
+	log := logr.FromContextOrDiscard(ctx).V(1)
+	var q *queue
 	workers, err := crcontroller.NewUnmanaged(prefix+l.name, crcontroller.Options{
 		Reconciler:              r,
 		MaxConcurrentReconciles: l.workers,
-		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](minBackoff, maxBackoff),
-		SkipNameValidation:      new(true),
-		// One level down hides its start-up chatter and keeps its errors.
-		Logger: logr.FromContextOrDiscard(ctx).V(1),
+		NewQueue: func(name string, _ workqueue.TypedRateLimiter[reconcile.Request]) workqueue.TypedRateLimitingInterface[reconcile.Request] {
+			q = newQueue(name, log.WithValues("controller", name))
+			return q
+		},
+		SkipNameValidation: new(true),
+		Logger:             log,
 	})
 	if err != nil {
 		return err
 	}
-	sweeper := source.Func(func(_ context.Context, q queue) error {
-		l.bell.queue.Store(&q)
-		background.Go(func() { l.sweepOnChange(ctx, q, r) })
-		return nil
-	})
-	for _, source := range append(l.sources, sweeper) {
-		if err := workers.Watch(source); err != nil {
-			return fmt.Errorf("connect a watch to the queue: %w", err)
-		}
-	}
-	return workers.Start(ctx)
-}
-
-// sweepOnChange queues everything whenever a shard comes or goes: a new owner looks at each of its
-// objects, and a former one forgets them.
-func (l *loop) sweepOnChange(ctx context.Context, q queue, r *reconciler) {
-	add := func(key types.NamespacedName) {
-		q.Forget(reconcile.Request{NamespacedName: key})
-		q.Add(reconcile.Request{NamespacedName: key})
-	}
-	for managing := false; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-l.changed:
-		}
-		was := managing
-		if managing = len(r.election.Status().Terms) > 0; managing && !was {
-			r.log.Info("Managing " + l.kind + "s")
-		}
-		for _, key := range l.keys() {
-			if name, err := cache.ParseObjectName(key); err == nil {
-				add(name.AsNamespacedName())
+	// The sources pass over what is already cached, so they must all listen before the first sweep lists that.
+	if err := workers.Watch(source.Func(func(starting context.Context, _ workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
+		l.bell.queue.Store(q)
+		for _, source := range l.sources {
+			if err := source.Start(starting, q); err != nil {
+				return fmt.Errorf("connect a watch to the queue: %w", err)
 			}
 		}
-		for _, key := range r.known() {
-			add(key)
+		background.Go(func() { l.sweepOnChange(ctx, q, r) })
+		if l.period > 0 {
+			background.Go(func() { l.resync(ctx, q, r) })
 		}
+		return nil
+	})); err != nil {
+		return err
 	}
+	return workers.Start(ctx)
 }

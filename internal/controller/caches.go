@@ -48,22 +48,22 @@ type caches struct {
 }
 
 func newCaches(api *api, scope scope, options Options) (*caches, error) {
-	informer := func(client rest.Interface, resource, selector string, example runtime.Object, resync time.Duration, indexers cache.Indexers) cache.SharedIndexInformer {
-		return cache.NewSharedIndexInformer(listWatch(client, resource, scope.namespace, selector), example, resync, indexers)
+	informer := func(client rest.Interface, resource, selector string, example runtime.Object, indexers cache.Indexers) cache.SharedIndexInformer {
+		return cache.NewSharedIndexInformer(listWatch(client, resource, scope.namespace, selector), example, 0, indexers)
 	}
 	builtin := api.watches.builtin
 	c := &caches{
-		rollouts:     informer(api.watches.argo, rolloutResource.Resource, scope.instance.String(), &lenientRollout{}, options.Resync, rolloutIndexers()),
-		replicaSets:  informer(builtin.AppsV1().RESTClient(), replicaSetResource.Resource, v1alpha1.HashLabel, &appsv1.ReplicaSet{}, 0, replicaSetIndexers()),
-		services:     informer(builtin.CoreV1().RESTClient(), serviceResource.Resource, "", &corev1.Service{}, options.Resync, serviceIndexers()),
-		budgets:      informer(builtin.PolicyV1().RESTClient(), budgetResource.Resource, "", &policyv1.PodDisruptionBudget{}, 0, budgetIndexers()),
-		runs:         informer(api.watches.argo, runResource.Resource, "", &lenientRun{}, 0, runIndexers()),
-		experiments:  informer(api.watches.argo, experimentResource.Resource, "", &lenientExperiment{}, 0, experimentIndexers()),
-		templates:    informer(api.watches.argo, templateResource.Resource, "", &lenientTemplate{}, 0, nil),
+		rollouts:     informer(api.watches.argo, rolloutResource.Resource, scope.instance.String(), &lenientRollout{}, rolloutIndexers()),
+		replicaSets:  informer(builtin.AppsV1().RESTClient(), replicaSetResource.Resource, v1alpha1.HashLabel, &appsv1.ReplicaSet{}, replicaSetIndexers()),
+		services:     informer(builtin.CoreV1().RESTClient(), serviceResource.Resource, "", &corev1.Service{}, serviceIndexers()),
+		budgets:      informer(builtin.PolicyV1().RESTClient(), budgetResource.Resource, "", &policyv1.PodDisruptionBudget{}, budgetIndexers()),
+		runs:         informer(api.watches.argo, runResource.Resource, "", &lenientRun{}, runIndexers()),
+		experiments:  informer(api.watches.argo, experimentResource.Resource, "", &lenientExperiment{}, experimentIndexers()),
+		templates:    informer(api.watches.argo, templateResource.Resource, "", &lenientTemplate{}, nil),
 		analysisOnly: options.AnalysisOnly,
 	}
 	c.routing = &routingWatches{
-		api: api, apis: options.RouterAPIs, scope: scope, rollouts: c.rollouts,
+		api: api, apis: options.RouterAPIs, scope: scope, rollouts: c.rollouts, bell: &c.wake.rollouts,
 		started: map[kindIn]bool{}, filled: map[kindIn]filledCache{},
 	}
 	c.clusterTemplates, c.jobs = c.watchClusterTemplates(api), c.watchJobs(api, scope)

@@ -181,7 +181,7 @@ func (w *notifyWatch) ringOnChange(ctx context.Context, c *caches, last *notifyE
 		for _, key := range c.rollouts.GetStore().ListKeys() {
 			name, _ := cache.ParseObjectName(key) // The store made the key.
 			if source := w.sourceFor(name.Namespace); last.configs == nil || last.configs[source] != next.configs[source] {
-				c.wake.rollouts.ring(types.NamespacedName(name))
+				c.wake.rollouts.ringAt(types.NamespacedName(name), routine)
 			}
 		}
 		last = next

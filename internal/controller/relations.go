@@ -11,7 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
@@ -89,14 +91,15 @@ func indexBy[T metav1.Object](values func(T) []string) cache.IndexFunc {
 	return func(object any) ([]string, error) { return values(object.(T)), nil }
 }
 
-// sources wake each Rollout whose Snapshot holds an object that has changed.
+// sources wake each Rollout whose Snapshot holds an object that has changed. What the caches hold when
+// they connect is left to the first sweep.
 func (c *caches) sources() []source.Source {
+	news := []predicate.Predicate{predicate.Funcs{CreateFunc: func(e event.CreateEvent) bool { return !e.IsInInitialList }}}
 	return []source.Source{
-		&source.Informer{Informer: c.rollouts, Handler: &handler.EnqueueRequestForObject{}},
-		&source.Informer{Informer: c.replicaSets, Handler: handler.EnqueueRequestsFromMapFunc(c.wokenByReplicaSet)},
-		&source.Informer{Informer: c.services, Handler: handler.EnqueueRequestsFromMapFunc(c.wokenByService)},
-		&source.Informer{Informer: c.budgets, Handler: handler.EnqueueRequestsFromMapFunc(c.wokenByBudget)},
-		source.Func(c.routing.connect),
+		&source.Informer{Informer: c.rollouts, Predicates: news, Handler: &handler.EnqueueRequestForObject{}},
+		&source.Informer{Informer: c.replicaSets, Predicates: news, Handler: handler.EnqueueRequestsFromMapFunc(c.wokenByReplicaSet)},
+		&source.Informer{Informer: c.services, Predicates: news, Handler: handler.EnqueueRequestsFromMapFunc(c.wokenByService)},
+		&source.Informer{Informer: c.budgets, Predicates: news, Handler: handler.EnqueueRequestsFromMapFunc(c.wokenByBudget)},
 	}
 }
 

@@ -1,16 +1,11 @@
 package controller
 
 import (
-	"context"
-	"maps"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/cache"
-	"k8s.io/client-go/util/workqueue"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/outrigger-cd/outrigger/internal/router"
 	"github.com/outrigger-cd/outrigger/internal/router/registry"
@@ -46,41 +41,20 @@ func (w *routingWatches) usersOf(kind *router.Kind, object metav1.Object) []*len
 	return append(selecting, byIndex[*lenientRollout](w.rollouts, routingIndex, prefix+object.GetName())...)
 }
 
-// connect feeds the queue from the watches, those that start later too.
-func (w *routingWatches) connect(_ context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
-	w.mu.Lock()
-	w.enqueue = func(key types.NamespacedName) { queue.Add(reconcile.Request{NamespacedName: key}) }
-	filled := maps.Clone(w.filled)
-	w.mu.Unlock()
-	for key, informer := range filled {
-		w.wakeAll(key, informer)
-	}
-	return nil
-}
-
-func (w *routingWatches) wake(key types.NamespacedName) {
-	w.mu.Lock()
-	enqueue := w.enqueue
-	w.mu.Unlock()
-	if enqueue != nil {
-		enqueue(key)
-	}
-}
-
 // wakeAll is for when a cache comes or goes.
 func (w *routingWatches) wakeAll(key kindIn, informer cache.SharedIndexInformer) {
 	for _, ro := range w.users(key) {
-		w.wake(keyOf(ro))
+		w.bell.ringAt(keyOf(ro), routine)
 	}
 	for _, object := range informer.GetStore().List() {
 		for _, manager := range claimants(object.(metav1.Object)) {
-			w.wake(manager)
+			w.bell.ringAt(manager, routine)
 		}
 	}
 }
 
 func (w *routingWatches) waker(kind *router.Kind) cache.ResourceEventHandler {
-	changed := func(item any) {
+	changed := func(item any, p priority) {
 		if tombstone, ok := item.(cache.DeletedFinalStateUnknown); ok {
 			item = tombstone.Obj
 		}
@@ -95,14 +69,33 @@ func (w *routingWatches) waker(kind *router.Kind) cache.ResourceEventHandler {
 			}
 		}
 		for _, ro := range users {
-			w.wake(keyOf(ro))
+			w.bell.ringAt(keyOf(ro), p)
 		}
 		for _, manager := range claimants(object) {
-			w.wake(manager)
+			w.bell.ringAt(manager, p)
 		}
 	}
-	return cache.ResourceEventHandlerFuncs{AddFunc: changed, DeleteFunc: changed, UpdateFunc: func(before, after any) {
-		changed(before) // It may have lost the label that a Rollout selected it by.
-		changed(after)
-	}}
+	return cache.ResourceEventHandlerDetailedFuncs{
+		AddFunc: func(item any, initial bool) {
+			if initial {
+				changed(item, routine)
+			} else {
+				changed(item, urgent)
+			}
+		},
+		UpdateFunc: func(before, after any) {
+			p := priorityOfUpdate(before, after)
+			changed(before, p) // It may have lost the label that a Rollout selected it by.
+			changed(after, p)
+		},
+		DeleteFunc: func(item any) { changed(item, urgent) },
+	}
+}
+
+// priorityOfUpdate is routine for an object that a new list has only repeated.
+func priorityOfUpdate(before, after any) priority {
+	if before.(metav1.Object).GetResourceVersion() == after.(metav1.Object).GetResourceVersion() {
+		return routine
+	}
+	return urgent
 }

@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 
@@ -37,13 +36,12 @@ type routingWatches struct {
 	apis     RouterAPIs
 	scope    scope
 	rollouts cache.SharedIndexInformer
+	bell     *bell
 
 	mu sync.Mutex
 	// started has every kind that has a goroutine, and filled those whose cache is usable.
 	started map[kindIn]bool
 	filled  map[kindIn]filledCache
-	// enqueue is nil until the queue exists.
-	enqueue func(types.NamespacedName)
 }
 
 type filledCache struct {

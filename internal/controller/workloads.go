@@ -50,9 +50,9 @@ type lastRead struct {
 
 func (c *caches) watchWorkloads(api *api, scope scope) *workloads {
 	w := &workloads{rollouts: c.rollouts, watches: map[string]*workloadWatch{}}
-	wake := func(indexed string) {
+	wake := func(indexed string, p priority) {
 		for _, ro := range byIndex[*lenientRollout](c.rollouts, workloadIndex, indexed) {
-			c.wake.rollouts.ring(keyOf(ro))
+			c.wake.rollouts.ringAt(keyOf(ro), p)
 		}
 	}
 	for kind, resource := range rollout.WorkloadResources {
@@ -60,8 +60,8 @@ func (c *caches) watchWorkloads(api *api, scope scope) *workloads {
 			build: func() cache.SharedIndexInformer {
 				return metadatainformer.NewFilteredMetadataInformer(api.watches.metadata, resource, scope.namespace, 0, nil, nil).Informer()
 			},
-			handler: onChange(func(object metav1.Object) { wake(workloadKey(kind, keyOf(object))) }),
-			flipped: func() { wake(kind) },
+			handler: onChange(func(object metav1.Object) { wake(workloadKey(kind, keyOf(object)), urgent) }),
+			flipped: func() { wake(kind, routine) },
 		}}
 	}
 	return w
