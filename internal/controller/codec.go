@@ -13,6 +13,7 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -22,13 +23,22 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/quantity"
 )
 
 // asStored spares the decoder a check for what the API server never sends.
 var asStored = jsontext.AllowDuplicateNames(true)
 
 // decodeStored gives what Kubernetes' own decoder gives, in one pass instead of two slower ones.
-func decodeStored(data []byte, into any) error { return jsonv2.Unmarshal(data, into, asStored) }
+func decodeStored(data []byte, into any) error { return jsonv2.Unmarshal(data, into, storedOptions) }
+
+var storedOptions = jsonv2.JoinOptions(asStored, jsonv2.WithUnmarshalers(jsonv2.UnmarshalFunc(func(data []byte, q *resource.Quantity) error {
+	// Quantity's own method would take hours over an absurd exponent.
+	if _, err := quantity.Parse(string(bytes.Trim(data, `"`))); errors.Is(err, quantity.ErrRange) {
+		return err
+	}
+	return q.UnmarshalJSON(data)
+})))
 
 // lenientCodec reads the kinds of our own API. client-go's codec, which gets all else, would scan an
 // object four times before the lenient form had its turn.

@@ -13,6 +13,7 @@ func TestUndecodableRolloutKeepsMetadataAndStatus(t *testing.T) {
 		{`"strategy":{"canary":{"maxSurge":99999999999}}`, ``, "spec.strategy.canary.maxSurge"},
 		{`"restartAt":"soon"`, ``, "spec.restartAt"},
 		{`"template":{"spec":{"containers":[{"resources":{"limits":{"cpu":"plenty"}}}]}}`, ``, "spec.template.spec.containers[0].resources.limits.cpu"},
+		{`"template":{"spec":{"overhead":{"cpu":"1e-2000000000"}}}`, ``, "spec.template.spec.overhead.cpu"},
 		{`"paused":true`, `"abortedAt":"earlier",`, "status.abortedAt"},
 	} {
 		t.Run(test.field, func(t *testing.T) {
