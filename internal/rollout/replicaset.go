@@ -59,10 +59,12 @@ type edit struct {
 
 func newEdit(r *revision) *edit { return &edit{revision: r, after: r.rs} }
 
-// change returns the copy to write to.
+// change returns the copy to write to. Its annotations and its template's metadata are its own; anything
+// else that it refers to is still the Snapshot's, and may only be replaced.
 func (e *edit) change(why string) *appsv1.ReplicaSet {
 	if e.after == e.rs {
-		e.after = e.rs.DeepCopy()
+		e.after = new(*e.rs)
+		e.after.Annotations, e.after.Spec.Template.ObjectMeta = maps.Clone(e.rs.Annotations), *e.rs.Spec.Template.ObjectMeta.DeepCopy()
 	}
 	if why != "" && !slices.Contains(e.whys, why) {
 		e.whys = append(e.whys, why)
@@ -122,10 +124,13 @@ func (e *edit) describe(v *view, c course, t target) {
 // where the hash that it names has no pods.
 func (e *edit) avoid(v *view, stable *revision) {
 	have := e.rs.Spec.Template.Spec.Affinity
-	want := identity.WithoutAntiAffinity(have)
-	if v.antiAffinity != nil {
+	var want *corev1.Affinity
+	switch {
+	case v.antiAffinity != nil:
 		want = identity.WithAntiAffinity(have, v.antiAffinity, v.ro.Namespace, stable.hash)
-	} else if !identity.HasAntiAffinity(have) || identity.HasAntiAffinity(v.ro.Spec.Template.Spec.Affinity) {
+	case identity.HasAntiAffinity(have) && !identity.HasAntiAffinity(v.ro.Spec.Template.Spec.Affinity):
+		want = identity.WithoutAntiAffinity(have)
+	default:
 		return
 	}
 	if !equal.Semantic(have, want) {
