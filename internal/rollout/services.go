@@ -84,7 +84,12 @@ func isPointed(service *corev1.Service, r *revision) bool {
 // waits for all of them, because the Service may be in use for a Deployment that this Rollout replaces.
 func (t target) podsToSwitch(v *view, service *corev1.Service, r *revision) int {
 	if service != nil && !metav1.HasAnnotation(service.ObjectMeta, v1alpha1.ManagedByAnnotation) {
-		return max(t.pods[r], min(1, v.Replicas))
+		all := t.pods[r]
+		if v.capped && v.routed && r != t.main {
+			// Under a ceiling a canary gets more pods only by taking traffic first.
+			all = min(all, r.asked)
+		}
+		return max(all, min(1, v.Replicas))
 	}
 	return min(1, v.Replicas)
 }
