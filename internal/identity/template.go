@@ -59,6 +59,11 @@ func version(image string) (tag, digest string) {
 	return tag, digest
 }
 
+// Authored returns a ReplicaSet's template without what was injected into it.
+func Authored(rs *appsv1.ReplicaSet) *corev1.PodTemplateSpec {
+	return authored(&rs.Spec.Template, Ephemeral(rs, v1alpha1.EphemeralMetadataAnnotation))
+}
+
 func authored(template *corev1.PodTemplateSpec, injected v1alpha1.PodTemplateMetadata) *corev1.PodTemplateSpec {
 	t := template.DeepCopy()
 	delete(t.Labels, v1alpha1.HashLabel)

@@ -30,12 +30,15 @@ func Decide(s Snapshot, now time.Time) Plan {
 
 func decide(s Snapshot, now time.Time) Plan {
 	if why := obstacle(s); why != nil {
+		if plan, ok := retreat(s, now, why); ok {
+			return plan
+		}
 		return halt(s, now, *why)
 	}
 	if actions := claim(s); len(actions) > 0 {
 		return Plan{Actions: actions}
 	}
-	v, need := observe(s, now)
+	v, need := observe(s, now, nil)
 	if need != nil {
 		return Plan{Need: need}
 	}
@@ -50,8 +53,11 @@ func decide(s Snapshot, now time.Time) Plan {
 	if v.refused != "" && (v.stable() == nil || v.resemblesARevision()) {
 		return halt(s, now, refusal(v))
 	}
+	return pursue(v, steer(v))
+}
 
-	c := steer(v)
+// pursue returns the plan that follows from a course.
+func pursue(v *view, c course) Plan {
 	m := move(v, c, aim(v, c))
 	if m.need != nil {
 		return Plan{Need: m.need}
@@ -62,7 +68,7 @@ func decide(s Snapshot, now time.Time) Plan {
 	if until, ok := r.mayWait(v, waiting); ok && len(m.prepare)+len(m.actions) == 0 {
 		r.wakeAt = earliest(r.wakeAt, until)
 	} else {
-		status = writeStatus(s.Rollout, r.status, r.events)
+		status = writeStatus(v.ro, r.status, r.events)
 	}
 	// The status goes before the moves that follow from it. Its resourceVersion then stops them all if
 	// a user's command has come in since the Snapshot, and a crash leaves nothing to undo.

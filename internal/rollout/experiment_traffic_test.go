@@ -240,7 +240,7 @@ func TestAnExperimentTakesOnlyFromStable(t *testing.T) {
 	m.wait(5 * time.Second)
 	m.require("0/20 x=80, 1 subsets, exposed, step 1")
 
-	v, _ := observe(m.Snapshot, m.now)
+	v, _ := observe(m.Snapshot, m.now, nil)
 	for _, want := range []string{"templates[0].weight: is cut to 80", "has no effect on VirtualService web"} {
 		if got := strings.Join(unweighable(v), ";"); !strings.Contains(got, want) {
 			t.Errorf("%q is not in %q", want, got)

@@ -57,6 +57,9 @@ func halt(s Snapshot, now time.Time, why condition) Plan {
 	status.WorkloadObservedGeneration = ro.Annotations[v1alpha1.WorkloadGenerationAnnotation]
 	status.Conditions = withCondition(withoutObstacles(status.Conditions, why.kind), why, now)
 	status.Phase, status.Message = v1alpha1.RolloutPhaseDegraded, why.reason+": "+why.message
+	if why.kind == v1alpha1.InvalidSpec && abortIsHeld(s) {
+		status.Message += ". The abort cannot go on until that is put right"
+	}
 
 	plan := Plan{Waiting: why.message, WaitingOn: OnPerson}
 	events := firstSight(ro)

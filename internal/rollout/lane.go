@@ -26,6 +26,8 @@ type lane struct {
 	weight int
 	// extra means that some requests take it whatever its weight, as by a header route.
 	extra bool
+	// gone means that it was only a Service, which is missing. It leads to no pod and cannot be pointed at any.
+	gone bool
 }
 
 func (l *lane) services() []*corev1.Service {
@@ -39,7 +41,7 @@ func (l *lane) unpointed(r *revision) []*corev1.Service {
 
 // selects reports whether the lane leads to this revision and no other.
 func (l *lane) selects(r *revision) bool {
-	return r != nil && !slices.ContainsFunc(l.hashes, func(hash string) bool { return hash != r.hash })
+	return r != nil && !l.gone && !slices.ContainsFunc(l.hashes, func(hash string) bool { return hash != r.hash })
 }
 
 // reaches reports whether the lane leads to this revision by its hash.
@@ -129,6 +131,7 @@ func observeTraffic(s Snapshot, spec spec) traffic {
 			t.main.hashes, t.trial.hashes = append(t.main.hashes, subsets.Stable), append(t.trial.hashes, subsets.Canary)
 		}
 	}
+	t.trial.gone = canary != "" && len(t.trial.hashes) == 0
 	return t
 }
 

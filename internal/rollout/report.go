@@ -67,7 +67,7 @@ func report(v *view, c course, m moves) statement {
 		{v1alpha1.RolloutReplicaFailure, replicaFailure(v)},
 		{v1alpha1.RolloutHeld, m.held},
 		{v1alpha1.RolloutUnprotected, m.unprotected},
-		{v1alpha1.RolloutUnsupported, listing(v1alpha1.RolloutUnsupported, reasonFieldsIgnored, slices.Concat(unroutable(v), unweighable(v), alb.Caveats(v.routers), Dropped(v.ro)))},
+		{v1alpha1.RolloutUnsupported, unsupportedCondition(v)},
 		{v1alpha1.RolloutSpecWarning, listing(v1alpha1.RolloutSpecWarning, "DoubtfulValue", append(Warnings(&v.ro.Spec), unretired(v)...))},
 		{v1alpha1.RolloutReverted, revertedCondition(v.reverts)},
 	} {
@@ -158,6 +158,14 @@ func pausedCondition(v *view, c course) *condition {
 	return &condition{v1alpha1.RolloutPaused, statusOf(c.paused(v)), reasonPaused, "Rollout is paused"}
 }
 
+// unsupportedCondition is absent in a retreat, as in a halt: it is judged from the objects that may be missing.
+func unsupportedCondition(v *view) *condition {
+	if v.retreating {
+		return nil
+	}
+	return listing(v1alpha1.RolloutUnsupported, reasonFieldsIgnored, slices.Concat(unroutable(v), unweighable(v), alb.Caveats(v.routers), Dropped(v.ro)))
+}
+
 func replicaFailure(v *view) *condition {
 	for _, r := range append([]*revision{v.current}, v.revisions...) {
 		for _, c := range r.rs.Status.Conditions {
@@ -186,6 +194,8 @@ func phase(v *view, c course, progress *v1alpha1.RolloutCondition) (v1alpha1.Rol
 	s := &c.status
 	progressing := func(message string) (v1alpha1.RolloutPhase, string) { return v1alpha1.RolloutPhaseProgressing, message }
 	switch {
+	case v.retreating:
+		return v1alpha1.RolloutPhaseDegraded, v.invalid.reason + ": " + v.invalid.message + ". The release is aborted all the same"
 	case v.invalid != nil:
 		return v1alpha1.RolloutPhaseDegraded, v.invalid.reason + ": " + v.invalid.message
 	case progress.Reason == reasonAborted, progress.Reason == reasonTimedOut:

@@ -92,7 +92,7 @@ func (t target) successor(v *view, l *lane) *revision {
 		want = t.trial
 	}
 	switch {
-	case want == nil, l.selects(want) && len(l.unpointed(want)) == 0:
+	case want == nil, l.gone, l.selects(want) && len(l.unpointed(want)) == 0:
 		return nil
 	case t.mayTake(v, l, want):
 		return want

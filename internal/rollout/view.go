@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -37,6 +38,8 @@ type view struct {
 	invalid *condition
 	// cramped means that its cause is a ceiling that is too low to progress under.
 	cramped bool
+	// retreating means that its cause is a missing object, and that only an abort is acted on.
+	retreating bool
 
 	// runs and experiments are those that the Rollout controls, out of all that the Snapshot has.
 	runs, allRuns               []*v1alpha1.AnalysisRun
@@ -55,8 +58,8 @@ type view struct {
 	strays      int
 }
 
-// observe builds the view, or says what the Snapshot lacks for it.
-func observe(s Snapshot, now time.Time) (*view, *Need) {
+// observe builds the view, or says what the Snapshot lacks for it. missing is set for a retreat.
+func observe(s Snapshot, now time.Time, missing *condition) (*view, *Need) {
 	ro := s.Rollout
 	v := &view{spec: resolve(&ro.Spec), ro: ro, now: now, services: s.Services, budgets: s.Budgets, podDepth: s.PodDepth}
 	v.runs, v.allRuns, v.templates, v.templateError = controlled(s.Runs, ro), s.Runs, s.Templates, s.TemplateError
@@ -70,9 +73,14 @@ func observe(s Snapshot, now time.Time) (*view, *Need) {
 	}
 	slices.SortFunc(v.revisions, byAge)
 
-	if v.current = v.findCurrent(s); v.current == nil {
+	if v.retreating = missing != nil; v.retreating {
+		v.current = v.byHash(ro.Status.CurrentPodHash)
+	} else if v.current = v.findCurrent(s); v.current == nil {
+		if !s.Live {
+			return nil, &Need{Live: true}
+		}
 		planned := newReplicaSet(ro, templateHashes(ro).Current)
-		if !s.Live || (s.Admission == nil && !v.plainlyNew()) {
+		if s.Admission == nil && !v.plainlyNew() {
 			return nil, &Need{DryRun: planned}
 		}
 		v.current = newRevision(planned)
@@ -86,6 +94,7 @@ func observe(s Snapshot, now time.Time) (*view, *Need) {
 	} else if err := v.checkAnalyses(); err != nil {
 		v.invalid = invalidSpec(ro, err.Error())
 	}
+	v.invalid = cmp.Or(missing, v.invalid)
 
 	if depth := v.podsToRead(); depth > s.PodDepth {
 		return nil, &Need{Pods: depth}

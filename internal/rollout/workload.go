@@ -65,12 +65,18 @@ func WorkloadOf(object Object) *Workload {
 }
 
 // TakeWorkload gives the Snapshot's Rollout the template of its workload, and the selector if it has none.
-// Neither is ever stored, since a write sends only what a Plan has changed.
+// Neither is ever stored, since a write sends only what a Plan has changed. If the workload is missing,
+// the selector is the last that was reported, so that an abort can still find the pods.
 func (s *Snapshot) TakeWorkload(w *Workload) {
-	if w == nil || s.Rollout.Spec.WorkloadRef == nil {
+	if s.Rollout.Spec.WorkloadRef == nil {
 		return
 	}
 	ro := *s.Rollout
+	if w == nil {
+		ro.Spec.Selector = cmp.Or(ro.Spec.Selector, reportedSelector(&ro.Status))
+		s.Rollout = &ro
+		return
+	}
 	ro.Spec.Template, ro.Spec.Selector = w.Template, cmp.Or(ro.Spec.Selector, w.Selector)
 	if errs := validateWorkloadRef(&s.Rollout.Spec); len(errs) > 0 {
 		s.WorkloadError = errs[0]
@@ -79,6 +85,16 @@ func (s *Snapshot) TakeWorkload(w *Workload) {
 	} else {
 		s.Rollout, s.Workload = &ro, w
 	}
+}
+
+// reportedSelector reads the selector back from a status, or returns nil. Blue-green reports its active ReplicaSet's.
+func reportedSelector(status *v1alpha1.RolloutStatus) *metav1.LabelSelector {
+	selector, err := metav1.ParseToLabelSelector(status.Selector)
+	if err != nil || status.Selector == "" {
+		return nil
+	}
+	delete(selector.MatchLabels, v1alpha1.HashLabel)
+	return selector
 }
 
 // validateWorkloadRef takes a spec as its owner wrote it.
@@ -108,10 +124,13 @@ func workloadFault(s Snapshot) error {
 	return field.Invalid(workloadPath.Child("name"), ref.Name, fmt.Sprintf("there is no %s of that name in namespace %s", ref.Kind, s.Rollout.Namespace))
 }
 
-// workloadGeneration is empty without a workloadRef.
+// workloadGeneration is empty without a workloadRef. That of a missing workload stays as it was.
 func (v *view) workloadGeneration() string {
-	if v.workload == nil {
+	switch {
+	case v.ro.Spec.WorkloadRef == nil:
 		return ""
+	case v.workload == nil:
+		return v.ro.Annotations[v1alpha1.WorkloadGenerationAnnotation]
 	}
 	return strconv.FormatInt(v.workload.Generation, 10)
 }

@@ -46,6 +46,8 @@ var kinds = func() (all []kind) {
 		kind{"plugins/faulty", stories(pluggedCanaries, pluginBeats)},
 		kind{"plugins/faulty_gates", gatedStories(pluggedCanaries)},
 		kind{"plugins/experiments", experimentStories(pluggedCanaries)},
+		kind{"missing/faulty", stories(anySpec, missingBeats)},
+		kind{"missing/faulty_gates", gatedStories(anySpec, slices.Concat(missingBeats, gateBeats)...)},
 		kind{"workloadRef/calm", workloadStories(stories(anySpec, calmBeats))},
 		kind{"workloadRef/faulty", workloadStories(stories(anySpec, slices.Concat(workloadBeats, allBeats)))},
 		kind{"workloadRef/faulty_gates", workloadStories(gatedStories(anySpec, slices.Concat(workloadBeats, gateBeats, allBeats)...))})

@@ -173,14 +173,11 @@ func hasExperiment(spec *v1alpha1.RolloutSpec) bool {
 
 // finish mends everything and promotes through the pauses, as a patient user would.
 func finish(c *Cluster) error {
+	if err := checkRetreat(c); err != nil {
+		return err
+	}
 	mend(c)
-	c.Edit(func(spec *v1alpha1.RolloutSpec) {
-		spec.Paused = false
-		// Scaling or a new step may have made the ceiling too low.
-		for len(rollout.Validate(spec)) > 0 {
-			spec.Strategy.Canary.MaxSurge = new(intstr.FromInt(rollout.BudgetOf(spec).MaxSurge + 1))
-		}
-	})
+	makeValid(c)
 	for range 4 + len(stepsOf(c.Rollout())) {
 		if err := c.Settle(time.Minute, time.Hour); err != nil {
 			return err
@@ -193,6 +190,16 @@ func finish(c *Cluster) error {
 		c.Promote()
 	}
 	return errors.New("the release keeps pausing")
+}
+
+func makeValid(c *Cluster) {
+	c.Edit(func(spec *v1alpha1.RolloutSpec) {
+		spec.Paused = false
+		// Scaling or a new step may have made the ceiling too low.
+		for len(rollout.Validate(spec)) > 0 {
+			spec.Strategy.Canary.MaxSurge = new(intstr.FromInt(rollout.BudgetOf(spec).MaxSurge + 1))
+		}
+	})
 }
 
 func checkExtremes(c *Cluster, s story) error {
@@ -251,13 +258,17 @@ func checkOutcome(c *Cluster) error {
 			return fmt.Errorf("it ended with Service %s selecting %q", service.Name, hash)
 		}
 	}
-	for _, r := range c.proxy.routes {
-		if r.Weights[canaryLane(ro)] != 0 || len(r.Managed)+len(r.Additional) > 0 {
-			return &Violation{"G5", "it ended with the route " + r.String()}
-		}
-	}
 	if want := int(one(ro.Spec.DisruptionBudget != nil && replicas > 0)); len(c.stored.budgets) != want {
 		return fmt.Errorf("it ended with %d disruption budgets", len(c.stored.budgets))
+	}
+	return checkRoutesHome(c)
+}
+
+func checkRoutesHome(c *Cluster) error {
+	for _, r := range c.proxy.routes {
+		if r.Weights[canaryLane(c.Rollout())] != 0 || len(r.Managed)+len(r.Additional) > 0 {
+			return &Violation{"G5", "it ended with the route " + r.String()}
+		}
 	}
 	return nil
 }

@@ -160,8 +160,11 @@ func (s *scenario) fault(t *testing.T, d *datadriven.TestData, word string) {
 	case "crash":
 		s.crash()
 	case "delete":
-		if word == "run" {
+		switch word {
+		case "run":
 			s.DeleteRun(s.storedName(t, d.CmdArgs[1].Key))
+		case "service":
+			s.DeleteService(d.CmdArgs[1].Key)
 		}
 		for _, rs := range s.ReplicaSets() {
 			if imageOf(&rs.Spec.Template) == word {

@@ -246,6 +246,8 @@ func (b beat) perform(c *Cluster) {
 		mend(c)
 	case "scale-source", "break-source", "delete-source":
 		b.performOnSource(c)
+	case "delete-service":
+		b.deleteService(c)
 	case "revert":
 		if services := c.stored.services; len(services) > 0 && b.N%3 > 0 {
 			c.ApplyService(newService(services[b.N%len(services)].Name))

@@ -68,4 +68,7 @@ func mend(c *Cluster) {
 	if c.stored.workload == nil && c.lastWorkload != nil {
 		c.ApplyWorkload(c.lastWorkload)
 	}
+	for _, name := range missingServices(c) {
+		c.ApplyService(newService(name))
+	}
 }

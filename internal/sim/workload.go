@@ -94,9 +94,11 @@ func (c *Cluster) syncWorkload() bool {
 }
 
 func (s *state) addWorkload(snapshot *rollout.Snapshot) {
+	var workload *rollout.Workload
 	if ref := s.rollout.Spec.WorkloadRef; ref != nil && s.workload != nil && s.workload.Name == ref.Name {
-		snapshot.TakeWorkload(rollout.WorkloadOf(s.workload))
+		workload = rollout.WorkloadOf(s.workload)
 	}
+	snapshot.TakeWorkload(workload)
 }
 
 // checkWorkload holds a scale-down of the Deployment to G2, over its pods and the Rollout's together. It
