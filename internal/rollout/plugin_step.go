@@ -59,16 +59,17 @@ func (c *course) enter(v *view, step int32, name string, op v1alpha1.StepPluginO
 	})
 }
 
-func (c *course) callID(o operation) string {
+// callID has the revision number, since a release can be left and taken up again within a second.
+func (c *course) callID(v *view, o operation) string {
 	started := ptr.Deref(o.StartedAt, stamp(time.Time{}))
-	return fmt.Sprintln(c.status.CurrentPodHash, c.status.CurrentStepHash, o.Index, o.Operation, started.Unix(), o.Executions)
+	return fmt.Sprintln(v.currentNumber(), c.status.CurrentPodHash, c.status.CurrentStepHash, o.Index, o.Operation, started.Unix(), o.Executions)
 }
 
 // takeStepAnswer records what a step plugin has said, and aborts if the current step has failed.
 func (c *course) takeStepAnswer(v *view) {
 	all := c.status.Canary.StepPluginStatuses
 	if a := v.answers.Step; a != nil {
-		if i := slices.IndexFunc(all, func(o operation) bool { return c.callID(o) == a.Call.id }); i >= 0 {
+		if i := slices.IndexFunc(all, func(o operation) bool { return c.callID(v, o) == a.Call.id }); i >= 0 {
 			c.recordAnswer(v, &all[i], *a)
 		}
 	}
@@ -222,7 +223,8 @@ func (c *course) callStepPlugins(v *view) {
 	}
 
 	all, stored := c.status.Canary.StepPluginStatuses, &v.ro.Status
-	if len(all) == 0 || v.answers.StepBusy || !sameOperations(all, stored.Canary.StepPluginStatuses) {
+	// The stored entries of a fresh release are its predecessor's, even if they read the same.
+	if len(all) == 0 || c.fresh || v.answers.StepBusy || !sameOperations(all, stored.Canary.StepPluginStatuses) {
 		return
 	}
 	if i := slices.IndexFunc(all, func(o operation) bool { return o.Operation != opRun && isOpen(o) && v.pluginOf(o) != nil }); i >= 0 {
@@ -240,7 +242,7 @@ func (c *course) callWhenDue(v *view, o operation) {
 			return
 		}
 	}
-	c.stepCall = &StepCall{Name: o.Name, Operation: o.Operation, Config: v.pluginOf(o).Config, id: c.callID(o)}
+	c.stepCall = &StepCall{Name: o.Name, Operation: o.Operation, Config: v.pluginOf(o).Config, id: c.callID(v, o)}
 	if run := c.operation(o.Index, opRun); run != nil {
 		c.stepCall.State = run.Status
 	}
