@@ -115,7 +115,8 @@ func (k *checker) beginPass(c *Cluster) {
 	k.pass.wasOpen = slices.ContainsFunc(c.stored.services, func(s *corev1.Service) bool {
 		lanes := laneServices(&ro.Spec)
 		return slices.Contains(lanes[:], s.Name) && s.Spec.Selector[v1alpha1.HashLabel] == ""
-	}) || slices.ContainsFunc(c.stored.routes, func(r *route) bool { return r.Subsets != nil && slices.Contains(r.Subsets[:], "") })
+	}) || slices.ContainsFunc(c.stored.routes, func(r *route) bool { return r.Subsets != nil && slices.Contains(r.Subsets[:], "") }) ||
+		(c.plugins.router.hashes != nil && c.proxy.ordered == nil) // A plugin has no hashes until its first orders.
 	for _, p := range c.pods {
 		switch {
 		case !p.terminating():
