@@ -21,25 +21,23 @@ var controllers = []string{
 	"serviceaccount-token", "statefulset",
 }
 
-// startEtcd returns the URL for etcd's clients.
-func (c *Cluster) startEtcd(ctx context.Context, creds credentials) (url string, err error) {
-	client, err := rest.HTTPClientFor(&rest.Config{
+func (c *Cluster) startEtcd(ctx context.Context, creds credentials) (err error) {
+	c.etcd, err = rest.HTTPClientFor(&rest.Config{
 		TLSClientConfig: rest.TLSClientConfig{CAData: creds.etcd.cert, CertData: creds.etcd.cert, KeyData: creds.etcd.key},
 	})
 	if err != nil {
-		return "", err
+		return err
 	}
-	defer client.CloseIdleConnections()
 
 	cert, key, data := c.dir.file(etcdCertFile), c.dir.file(etcdKeyFile), c.dir.file("etcd")
-	err = withFreePorts(2, func(ports []int) error {
+	return withFreePorts(2, func(ports []int) error {
 		// An earlier attempt's data would name that attempt's peer port.
 		if err := os.RemoveAll(data); err != nil {
 			return err
 		}
-		url = loopbackURL(ports[0])
-		peerURL := loopbackURL(ports[1])
-		return c.launch(ctx, programs.Etcd, func(ctx context.Context) error { return getOK(ctx, client, url+"/health") },
+		url, peerURL := loopbackURL(ports[0]), loopbackURL(ports[1])
+		c.etcdURL = url
+		return c.launch(ctx, programs.Etcd, c.probeEtcd,
 			"--name=sandbox", "--data-dir="+data,
 			"--listen-client-urls="+url, "--advertise-client-urls="+url,
 			"--listen-peer-urls="+peerURL, "--initial-advertise-peer-urls="+peerURL, "--initial-cluster=sandbox="+peerURL,
@@ -49,10 +47,9 @@ func (c *Cluster) startEtcd(ctx context.Context, creds credentials) (url string,
 			"--heartbeat-interval=20", "--election-timeout=100",
 		)
 	})
-	return url, err
 }
 
-func (c *Cluster) startAPIServer(ctx context.Context, creds credentials, etcdURL string, options Options) error {
+func (c *Cluster) startAPIServer(ctx context.Context, creds credentials, options Options) error {
 	file := c.dir.file
 	var optional []string
 	if options.ReplayPods {
@@ -84,7 +81,7 @@ func (c *Cluster) startAPIServer(ctx context.Context, creds credentials, etcdURL
 		return c.launch(ctx, programs.APIServer, c.probeAPIServer, append(optional,
 			"--bind-address="+loopback, "--advertise-address="+loopback, "--secure-port="+strconv.Itoa(ports[0]),
 			"--tls-cert-file="+file(apiServerCertFile), "--tls-private-key-file="+file(apiServerKeyFile),
-			"--etcd-servers="+etcdURL,
+			"--etcd-servers="+c.etcdURL,
 			"--etcd-cafile="+file(etcdCertFile), "--etcd-certfile="+file(etcdCertFile), "--etcd-keyfile="+file(etcdKeyFile),
 			"--authorization-mode=RBAC", "--token-auth-file="+file(tokenFile),
 			"--service-account-issuer=https://kubernetes.default.svc",

@@ -1,8 +1,6 @@
 package sandbox
 
 import (
-	"strings"
-
 	"k8s.io/client-go/rest"
 
 	"github.com/outrigger-cd/outrigger/internal/sandbox/programs"
@@ -13,21 +11,12 @@ func (c *Cluster) PID(program string) int { return c.latest(program).PID() }
 
 // StopControllers kills the controller manager and the scheduler, so that objects stay as they are stored.
 func (c *Cluster) StopControllers() {
-	for _, name := range []string{programs.ControllerManager, programs.Scheduler} {
-		running := c.latest(name)
-		running.dismissed.Store(true)
-		running.Kill()
-	}
+	c.dismiss(programs.ControllerManager)
+	c.dismiss(programs.Scheduler)
 }
 
 // EtcdConfig returns the address and credentials of etcd, which also speaks JSON under /v3.
 func (c *Cluster) EtcdConfig() *rest.Config {
 	cert := c.dir.file(etcdCertFile)
-	config := &rest.Config{TLSClientConfig: rest.TLSClientConfig{CAFile: cert, CertFile: cert, KeyFile: c.dir.file(etcdKeyFile)}}
-	for _, arg := range c.latest(programs.Etcd).args {
-		if url, ok := strings.CutPrefix(arg, "--advertise-client-urls="); ok {
-			config.Host = url
-		}
-	}
-	return config
+	return &rest.Config{Host: c.etcdURL, TLSClientConfig: rest.TLSClientConfig{CAFile: cert, CertFile: cert, KeyFile: c.dir.file(etcdKeyFile)}}
 }

@@ -11,9 +11,7 @@ import (
 // do when they lose their Leases. It must not be called at the same time as StartAPIServer or Stop.
 func (c *Cluster) StopAPIServer() {
 	for _, name := range []string{programs.APIServer, programs.ControllerManager, programs.Scheduler} {
-		running := c.latest(name)
-		running.dismissed.Store(true)
-		running.Kill()
+		c.dismiss(name)
 	}
 }
 
@@ -33,6 +31,24 @@ func (c *Cluster) StartAPIServer(ctx context.Context) error {
 		c.watch(started)
 	}
 	return nil
+}
+
+// StopEtcd kills etcd, and leaves the API server running. Like StopAPIServer, it must not be called at the
+// same time as anything else that starts or stops a program.
+func (c *Cluster) StopEtcd() { c.dismiss(programs.Etcd) }
+
+// StartEtcd undoes StopEtcd, with the same address and data. It returns once etcd is healthy.
+func (c *Cluster) StartEtcd(ctx context.Context) error {
+	c.StopEtcd()
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	return c.launch(ctx, programs.Etcd, c.probeEtcd, c.latest(programs.Etcd).args...)
+}
+
+func (c *Cluster) dismiss(name string) {
+	running := c.latest(name)
+	running.dismissed.Store(true)
+	running.Kill()
 }
 
 // latest returns the last start of a program.

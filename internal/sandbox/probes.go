@@ -9,6 +9,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
+func (c *Cluster) probeEtcd(ctx context.Context) error {
+	return getOK(ctx, c.etcd, c.etcdURL+"/health")
+}
+
 func (c *Cluster) probeAPIServer(ctx context.Context) error {
 	return c.client.Discovery().RESTClient().Get().AbsPath("/readyz").MaxRetries(0).Do(ctx).Error()
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"slices"
 	"sync"
@@ -34,6 +35,8 @@ type Cluster struct {
 	dir        *workDir
 	config     *rest.Config
 	client     kubernetes.Interface
+	etcd       *http.Client
+	etcdURL    string
 	components []*component
 	kubelet    *kubelet.Kubelet
 	kubeletRun sync.WaitGroup
@@ -87,11 +90,10 @@ func (c *Cluster) boot(ctx context.Context, options Options) error {
 		return fmt.Errorf("make the sandbox's credentials: %w", err)
 	}
 	fmt.Fprintln(options.Progress, "Starting etcd and kube-apiserver")
-	etcdURL, err := c.startEtcd(ctx, creds)
-	if err != nil {
+	if err := c.startEtcd(ctx, creds); err != nil {
 		return err
 	}
-	if err := c.startAPIServer(ctx, creds, etcdURL, options); err != nil {
+	if err := c.startAPIServer(ctx, creds, options); err != nil {
 		return err
 	}
 

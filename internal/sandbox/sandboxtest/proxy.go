@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/transport"
 
 	"github.com/outrigger-cd/outrigger/internal/sandbox"
 )
@@ -36,17 +37,21 @@ type Proxy struct {
 	writes []Request
 }
 
-// Proxy starts a proxy, with no lag yet, that lasts until the test ends.
-func (c *Cluster) Proxy(t testing.TB) *Proxy {
+// Proxy starts a proxy, with no lag yet, that lasts until the test ends. The wrappers get each request on its
+// way to the API server, and may answer in its place.
+func (c *Cluster) Proxy(t testing.TB, wrappers ...transport.WrapperFunc) *Proxy {
 	t.Helper()
 	p := &Proxy{config: c.Config(), kubeconfig: filepath.Join(t.TempDir(), "kubeconfig"), lag: newLag(), latency: newLag()}
 	target, err := url.Parse(p.config.Host)
 	if err != nil {
 		t.Fatal(err)
 	}
-	transport, err := rest.TransportFor(rest.AnonymousClientConfig(p.config))
+	upstream, err := rest.TransportFor(rest.AnonymousClientConfig(p.config))
 	if err != nil {
 		t.Fatal(err)
+	}
+	for _, wrap := range wrappers {
+		upstream = wrap(upstream)
 	}
 	quiet := log.New(io.Discard, "", 0) // Clients that hang up are routine.
 
@@ -57,7 +62,7 @@ func (c *Cluster) Proxy(t testing.TB) *Proxy {
 			r.SetURL(target)
 		},
 		ModifyResponse: p.delayWatch,
-		Transport:      transport,
+		Transport:      upstream,
 		FlushInterval:  -1,
 		ErrorLog:       quiet,
 	}))
@@ -126,13 +131,13 @@ func (p *Proxy) record(r *http.Request) {
 	if isWrite(r) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.writes = append(p.writes, parseRequest(r))
+		p.writes = append(p.writes, ParseRequest(r))
 	}
 }
 
 func (p *Proxy) delayRequests(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if p.latency.hold(r.Context(), parseRequest(r).Resource, time.Now()) == nil {
+		if p.latency.hold(r.Context(), ParseRequest(r).Resource, time.Now()) == nil {
 			next.ServeHTTP(w, r)
 		}
 	})
@@ -140,7 +145,7 @@ func (p *Proxy) delayRequests(next http.Handler) http.Handler {
 
 func (p *Proxy) delayWatch(response *http.Response) error {
 	if r := response.Request; isWatch(r) && response.StatusCode == http.StatusOK {
-		response.Body = p.lag.apply(r.Context(), parseRequest(r).Resource, response.Body)
+		response.Body = p.lag.apply(r.Context(), ParseRequest(r).Resource, response.Body)
 	}
 	return nil
 }

@@ -15,8 +15,8 @@ type Request struct {
 	Subresource string
 }
 
-// parseRequest reads /api/v1/... and /apis/<group>/<version>/... paths. Any other has no Resource.
-func parseRequest(r *http.Request) Request {
+// ParseRequest reads /api/v1/... and /apis/<group>/<version>/... paths. Any other has no Resource.
+func ParseRequest(r *http.Request) Request {
 	request := Request{Method: r.Method}
 	parts := strings.Split(strings.Trim(r.URL.Path, "/"), "/")
 	switch {
