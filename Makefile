@@ -10,7 +10,7 @@ GENERATORS    := ./internal/chart ./internal/olm
 export CGO_ENABLED ?= 0
 
 .DEFAULT_GOAL := build
-.PHONY: build install image catalog test simulate bench bench-failover generate verify vet lint cross help
+.PHONY: build install image catalog test simulate soak bench bench-failover generate verify vet lint cross help
 
 build: ## Build bin/outrigger
 	go build -o bin/ ./cmd/outrigger
@@ -58,6 +58,14 @@ WORKERS  = $(shell getconf _NPROCESSORS_ONLN)
 
 simulate: ## Play RUNS simulated stories under faults, with the seeds from SEED on, WORKERS at a time
 	cd internal/sim && go test -vet=off -timeout 0 -run '^TestCampaign$$' -runs $(RUNS) -first $(SEED) -workers $(WORKERS)
+
+DURATION := 30m
+ROLLOUTS := 200
+USERS    := 6
+
+# The test bounds each of its own waits.
+soak: ## Run ROLLOUTS under random commands and faults for DURATION, and judge every write; SEED picks them, USERS sets the load
+	go test -count=1 -v -timeout 0 ./test/soak -soak.duration=$(DURATION) -soak.rollouts=$(ROLLOUTS) -soak.users=$(USERS) -soak.seed=$(SEED)
 
 bench-failover: ## Measure how soon every Rollout reacts again after a replica stops or dies
 	go test -run '^$$' -bench Failover -benchtime 5x -timeout 20m ./test/ha

@@ -1,0 +1,111 @@
+//go:build linux
+
+package soak
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/outrigger-cd/outrigger/internal/command"
+)
+
+// requestLimit is how long a user waits for the API server.
+const requestLimit = 10 * time.Second
+
+// order is something that a user does. The commands are the command line's own.
+type order struct {
+	name string
+	// odds is how many times as likely it is as the rarest.
+	odds int
+	give func(context.Context, *rand.Rand, *app) error
+}
+
+func (s *site) orders() []order {
+	plain := func(do func(context.Context, types.NamespacedName) (command.Result, error)) func(context.Context, *rand.Rand, *app) error {
+		return func(ctx context.Context, _ *rand.Rand, a *app) error { return errorOf(do(ctx, a.key())) }
+	}
+	promote := func(reach command.Reach) func(context.Context, *rand.Rand, *app) error {
+		return func(ctx context.Context, _ *rand.Rand, a *app) error {
+			return errorOf(s.commands.Promote(ctx, a.key(), reach, command.Expect{}))
+		}
+	}
+	return []order{
+		{"new image", 2, func(ctx context.Context, _ *rand.Rand, a *app) error {
+			a.images++
+			return errorOf(s.commands.SetImage(ctx, a.key(), "main", fmt.Sprint("registry.example.com/app:", a.images)))
+		}},
+		{"undo", 2, func(ctx context.Context, _ *rand.Rand, a *app) error {
+			return errorOf(s.commands.Undo(ctx, a.key(), 0))
+		}},
+		{"promote", 5, promote(command.Next)},
+		{"full promote", 1, promote(command.Full)},
+		{"abort", 2, plain(s.commands.Abort)},
+		{"retry", 3, plain(s.commands.Retry)},
+		{"pause", 1, plain(s.commands.Pause)},
+		{"restart", 2, func(ctx context.Context, _ *rand.Rand, a *app) error {
+			return errorOf(s.commands.Restart(ctx, a.key(), time.Now()))
+		}},
+		{"scale", 3, func(ctx context.Context, dice *rand.Rand, a *app) error {
+			patch := fmt.Appendf(nil, `{"spec": {"replicas": %d}}`, fewestReplicas+dice.IntN(mostReplicas-fewestReplicas+1))
+			return errorOf(s.objects.Resource(command.Rollouts).Namespace(namespace).Patch(ctx, a.name, types.MergePatchType, patch, metav1.PatchOptions{}, "scale"))
+		}},
+	}
+}
+
+func errorOf[T any](_ T, err error) error { return err }
+
+// unleashUsers has each user take one Rollout after another, until ctx ends.
+func (s *site) unleashUsers(ctx context.Context) {
+	orders := s.orders()
+	var deck []order
+	for _, o := range orders {
+		deck = append(deck, slices.Repeat([]order{o}, o.odds)...)
+	}
+	for user := range min(*users, len(s.apps)) {
+		dice := s.dice(1000 + user)
+		s.background.Go(func() {
+			for ctx.Err() == nil {
+				if a := pick(dice, s.apps); a.user.TryLock() {
+					s.steer(ctx, dice, a, orders[0], deck)
+					a.user.Unlock()
+				}
+			}
+		})
+	}
+}
+
+// steer begins a release and interferes with it. The gaps run from none to several steps of it, so that
+// commands meet it in every state, and meet each other.
+func (s *site) steer(ctx context.Context, dice *rand.Rand, a *app, first order, deck []order) {
+	s.give(dice, a, first)
+	for range 2 + dice.IntN(7) {
+		longest := pick(dice, []time.Duration{100 * time.Millisecond, time.Second, 3 * time.Second, 6 * time.Second})
+		if !sleep(ctx, between(dice, 0, min(longest, *duration/8))) {
+			return
+		}
+		if dice.IntN(5) == 0 {
+			s.faults.add(podFailures, s.breakPods(dice, a, between(dice, time.Second, 5*time.Second)))
+		} else {
+			s.give(dice, a, pick(dice, deck))
+		}
+	}
+	// A slow machine slows the users down too, so that work does not pile up.
+	for waited := 0; waited < 100 && !s.recorder.look(a.name).Rollout().Observed && sleep(ctx, 100*time.Millisecond); {
+		waited++
+	}
+}
+
+func (s *site) give(dice *rand.Rand, a *app, o order) {
+	ctx, cancel := context.WithTimeout(context.Background(), requestLimit)
+	defer cancel()
+	if o.give(ctx, dice, a) != nil {
+		o.name = "refused or lost"
+	}
+	s.given.add(o.name, 1)
+}
