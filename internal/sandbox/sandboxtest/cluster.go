@@ -127,7 +127,8 @@ func (c *Cluster) RunKubectl(t testing.TB, args ...string) string {
 // Apply applies a YAML manifest with kubectl.
 func (c *Cluster) Apply(t testing.TB, namespace, manifest string) {
 	t.Helper()
-	c.runKubectl(t, manifest, "apply", "--namespace", namespace, "--filename", "-")
+	// Without the flag, kubectl reads the whole OpenAPI document for a patch that it can work out alone.
+	c.runKubectl(t, manifest, "apply", "--openapi-patch=false", "--namespace", namespace, "--filename", "-")
 }
 
 func (c *Cluster) runKubectl(t testing.TB, input string, args ...string) string {
