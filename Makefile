@@ -61,11 +61,11 @@ simulate: ## Play RUNS simulated stories under faults, with the seeds from SEED 
 
 DURATION := 30m
 ROLLOUTS := 200
-USERS    := 6
+CORES    := 1
 
 # The test bounds each of its own waits.
-soak: ## Run ROLLOUTS under random commands and faults for DURATION, and judge every write; SEED picks them, USERS sets the load
-	go test -count=1 -v -timeout 0 ./test/soak -soak.duration=$(DURATION) -soak.rollouts=$(ROLLOUTS) -soak.users=$(USERS) -soak.seed=$(SEED)
+soak: ## Run ROLLOUTS under random commands and faults for DURATION, and judge every write; SEED picks them, CORES sets the load
+	go test -count=1 -v -timeout 0 ./test/soak -soak.duration=$(DURATION) -soak.rollouts=$(ROLLOUTS) -soak.cores=$(CORES) -soak.seed=$(SEED)
 
 bench-failover: ## Measure how soon every Rollout reacts again after a replica stops or dies
 	go test -run '^$$' -bench Failover -benchtime 5x -timeout 20m ./test/ha

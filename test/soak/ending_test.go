@@ -34,7 +34,7 @@ func (s *site) unended() map[string]error {
 // endReleases promotes every pause, and does nothing else. An aborted release stays aborted.
 func (s *site) endReleases(life context.Context) {
 	// At the users' pace, a few at a time.
-	atOnce := max(2**users, len(shapes))
+	atOnce := 2 * users
 	left := s.unended()
 	for deadline := time.Now().Add(patience); len(left) > 0 && time.Now().Before(deadline); {
 		if !sleep(life, 250*time.Millisecond) {

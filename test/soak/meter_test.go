@@ -5,73 +5,86 @@ package soak
 import (
 	"context"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
-	"syscall"
+	"testing"
 	"time"
 )
 
 const (
 	samples = 60
-	// Growth is judged only in a run of at least steadyAfter. Until a third of that, the Rollouts' histories
-	// and the bounded caches are still filling.
+	// A run is reported in parts. The early one is the first in which the Rollouts' histories are full.
+	parts, earlyPart = 6, 2
+	// Growth is judged only in a run of at least steadyAfter.
 	steadyAfter = 20 * time.Minute
-	// mostGrowth is how many times the early figure the late one may be.
+	// mostGrowth is how many times the early figure the last may be.
 	mostGrowth = 1.2
 )
 
 // meter measures the replica that is never killed, and the CPU time of the whole run.
 type meter struct {
-	began            time.Time
-	cpuBefore        time.Duration
-	heap, goroutines []float64
+	pace
+	heap, goroutines gauge
 }
 
-func startMeter() *meter { return &meter{began: time.Now(), cpuBefore: cpuTime()} }
+// gauge is a figure that is read from a profile.
+type gauge struct {
+	name, query string
+	pattern     *regexp.Regexp
+	unit        float64
 
-// cpuTime is that of this process and of its children that have exited.
-func cpuTime() (total time.Duration) {
-	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
-		var usage syscall.Rusage
-		_ = syscall.Getrusage(who, &usage) // It fails only on a bad argument.
-		total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	values []float64
+	// profile is the last that was read.
+	profile string
+}
+
+func startMeter() *meter {
+	return &meter{
+		pace:       startPace(),
+		heap:       gauge{name: "heap", query: "?debug=1&gc=1", pattern: regexp.MustCompile(`# HeapAlloc = (\d+)`), unit: 1 << 20},
+		goroutines: gauge{name: "goroutine", query: "?debug=1", pattern: regexp.MustCompile(`^goroutine profile: total (\d+)`), unit: 1},
 	}
-	return total
 }
-
-var (
-	liveHeap       = regexp.MustCompile(`# HeapAlloc = (\d+)`)
-	goroutineCount = regexp.MustCompile(`^goroutine profile: total (\d+)`)
-)
 
 // sample reads the heap, just after a collection, and the number of goroutines, until ctx ends.
 func (m *meter) sample(ctx context.Context, s *site) {
-	read := func(profile string, pattern *regexp.Regexp) float64 {
-		match := pattern.FindStringSubmatch(s.fleet.replica(survivor).profile(profile))
-		if match == nil {
-			s.t.Errorf("the profile %s has no %s", profile, pattern)
-			return 0
-		}
-		value, _ := strconv.ParseFloat(match[1], 64) // It is all digits.
-		return value
-	}
 	for more := true; more; more = sleep(ctx, max(*duration/samples, 2*time.Second)) {
-		m.heap = append(m.heap, read("heap?debug=1&gc=1", liveHeap)/(1<<20))
-		m.goroutines = append(m.goroutines, read("goroutine?debug=1", goroutineCount))
+		for _, g := range []*gauge{&m.heap, &m.goroutines} {
+			g.profile = s.fleet.replica(survivor).profile(g.name + g.query)
+			match := g.pattern.FindStringSubmatch(g.profile)
+			if match == nil {
+				s.t.Errorf("the %s profile has no %s: %.200s", g.name, g.pattern, g.profile)
+				continue
+			}
+			value, _ := strconv.ParseFloat(match[1], 64) // It is all digits.
+			g.values = append(g.values, value/g.unit)
+		}
 	}
 }
 
-// trend gives the median of each sixth of the samples, and compares the last with the third.
-func trend(values []float64) (text string, flat bool) {
-	const parts = 6
-	if len(values) < parts {
-		return fmt.Sprintf("%.0f", values), true
+// trend returns the median of each part of the run. If they grow, it fails the test and keeps the last profile.
+func (g *gauge) trend(t *testing.T) string {
+	if len(g.values) < parts {
+		return fmt.Sprintf("%.4g", g.values)
 	}
 	var medians [parts]float64
 	for i := range medians {
-		part := slices.Sorted(slices.Values(values[i*len(values)/parts : (i+1)*len(values)/parts]))
+		part := slices.Sorted(slices.Values(g.values[i*len(g.values)/parts : (i+1)*len(g.values)/parts]))
 		medians[i] = part[len(part)/2]
 	}
-	return fmt.Sprintf("%.1f", medians), medians[parts-1] <= mostGrowth*medians[2]
+	if early, late := medians[earlyPart], medians[parts-1]; *duration >= steadyAfter && late > mostGrowth*early {
+		file, err := os.CreateTemp("", "soak-"+g.name+"-*.txt")
+		if err == nil {
+			defer file.Close()
+			_, err = file.WriteString(g.profile)
+			t.Log("The last profile is in", file.Name())
+		}
+		if err != nil {
+			t.Error(err)
+		}
+		t.Errorf("the %s figure has grown from %.4g to %.4g", g.name, early, late)
+	}
+	return fmt.Sprintf("%.4g", medians)
 }

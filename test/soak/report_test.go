@@ -50,21 +50,22 @@ func (s *site) report(m *meter) {
 	if err := s.cluster.Stop(); err != nil {
 		s.t.Error(err)
 	}
-	elapsed := time.Since(m.began)
-	cores := float64(cpuTime()-m.cpuBefore) / float64(elapsed)
+	elapsed, load := time.Since(m.began), m.cores()
 
 	verdict := observer.Judge(history)
 	violations := slices.Concat(verdict.Violations, s.stuck)
 	s.explain(violations)
-	heap, heapFlat := trend(m.heap)
-	goroutines, goroutinesFlat := trend(m.goroutines)
-	if *duration >= steadyAfter && !(heapFlat && goroutinesFlat) {
-		s.t.Errorf("the heap or the number of goroutines has grown to more than %.1f times what it was", mostGrowth)
-	}
+	heap, goroutines := m.heap.trend(s.t), m.goroutines.trend(s.t)
 	// A short run may give a guarantee no occasion.
 	for g := 1; g <= 9 && *duration >= 2*time.Minute && *rollouts >= len(shapes); g++ {
 		if verdict.Judged[fmt.Sprint("G", g)] == 0 {
 			s.t.Errorf("no write was judged by G%d", g)
+		}
+	}
+	events := 0
+	for _, r := range history.Requests {
+		if r.Resource == observer.Events {
+			events++
 		}
 	}
 	s.t.Logf(`
@@ -72,7 +73,7 @@ Run         seed %d, %d Rollouts, %s of faults, %s in all, %.2f cores on average
 Faults      %s
 Commands    %s
 Releases    %d promoted, %d aborted, %d never ended
-Observed    %d revisions of etcd, and %d writes by the controllers, Leases and Events aside
+Observed    %d revisions of etcd, and by the controllers %d writes and %d Events
 Judged      %s
 At a limit  %s
 Excused     %d writes were under way when their shard was lost, and %d crossed such a one
@@ -80,8 +81,8 @@ Quiet       %s with no write at the end
 Heap, MiB   %s (the median of each sixth of the run, in the replica that is never killed)
 Goroutines  %s
 Violations  %d`,
-		s.seed, len(s.apps), *duration, elapsed.Round(time.Second), cores, &s.faults, &s.given, verdict.Promoted, verdict.Aborted, len(s.stuck),
-		revisions, verdict.Writes, listed(verdict.Judged), listed(verdict.AtLimit), verdict.Late, verdict.Raced, s.silence.Round(time.Second),
+		s.seed, len(s.apps), *duration, elapsed.Round(time.Second), load, &s.faults, &s.given, verdict.Promoted, verdict.Aborted, len(s.stuck),
+		revisions, verdict.Writes, events, listed(verdict.Judged), listed(verdict.AtLimit), verdict.Late, verdict.Raced, s.silence.Round(time.Second),
 		heap, goroutines, len(violations))
 }
 

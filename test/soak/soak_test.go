@@ -23,9 +23,9 @@ import (
 )
 
 var (
-	duration = flag.Duration("soak.duration", 18*time.Second, "how long commands and faults go on")
+	duration = flag.Duration("soak.duration", 15*time.Second, "how long commands and faults go on")
 	rollouts = flag.Int("soak.rollouts", len(shapes), "the number of Rollouts")
-	users    = flag.Int("soak.users", 6, "how many Rollouts are given commands at once, which sets the load")
+	cores    = flag.Float64("soak.cores", 2, "users begin no release while the run has taken more than these, on average")
 	seed     = flag.Uint64("soak.seed", 1, "picks the commands and the faults; 0 takes a fresh one")
 )
 
@@ -54,8 +54,8 @@ type site struct {
 }
 
 func TestSoak(t *testing.T) {
-	if *duration <= 0 || *rollouts < 1 || *users < 1 {
-		t.Fatal("-soak.duration, -soak.rollouts and -soak.users must be above 0")
+	if *duration <= 0 || *rollouts < 1 || *cores <= 0 {
+		t.Fatal("-soak.duration, -soak.rollouts and -soak.cores must be above 0")
 	}
 	s := &site{t: t, seed: *seed}
 	for s.seed == 0 {

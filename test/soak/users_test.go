@@ -15,8 +15,12 @@ import (
 	"github.com/outrigger-cd/outrigger/internal/command"
 )
 
-// requestLimit is how long a user waits for the API server.
-const requestLimit = 10 * time.Second
+const (
+	// users is how many Rollouts are given commands at once.
+	users = 8
+	// requestLimit is how long a user waits for the API server.
+	requestLimit = 10 * time.Second
+)
 
 // order is something that a user does. The commands are the command line's own.
 type order struct {
@@ -62,15 +66,15 @@ func errorOf[T any](_ T, err error) error { return err }
 
 // unleashUsers has each user take one Rollout after another, until ctx ends.
 func (s *site) unleashUsers(ctx context.Context) {
-	orders := s.orders()
+	orders, pace := s.orders(), startPace()
 	var deck []order
 	for _, o := range orders {
 		deck = append(deck, slices.Repeat([]order{o}, o.odds)...)
 	}
-	for user := range min(*users, len(s.apps)) {
+	for user := range min(users, len(s.apps)) {
 		dice := s.dice(1000 + user)
 		s.background.Go(func() {
-			for ctx.Err() == nil {
+			for pace.wait(ctx) {
 				if a := pick(dice, s.apps); a.user.TryLock() {
 					s.steer(ctx, dice, a, orders[0], deck)
 					a.user.Unlock()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/outrigger-cd/outrigger/internal/shard"
@@ -34,10 +35,19 @@ func tenuresOf(leases []Change) (all []*tenure) {
 	return all
 }
 
+// loopOf tells a Rollout's own writes from those of its runs and experiments, which go on side by side.
+func loopOf(r *Request) string {
+	ofExperiment := (r.Resource == ReplicaSets || r.Resource == Services) && strings.Count(r.Name, "-") > 1
+	if ofExperiment || r.Resource == "analysisruns" || r.Resource == "experiments" {
+		return r.Name
+	}
+	return ""
+}
+
 // checkRequests is G7 and G9. It goes by what was sent, so a write counts even if the API server refused it.
 func (j *judge) checkRequests(h History, tenures []*tenure) {
 	number := shard.Of(h.Namespace+"/"+j.app, h.Shards)
-	// A Rollout, its runs and its experiments each have one write under way at most.
+	// Each has one write under way at most.
 	type worker struct {
 		tenure *tenure
 		loop   string
@@ -74,10 +84,7 @@ func (j *judge) checkRequests(h History, tenures []*tenure) {
 		if last != nil && (last.until == 0 || last.until > r.Seen) {
 			continue
 		}
-		by := worker{tenure: last}
-		if r.Resource == "analysisruns" || r.Resource == "experiments" {
-			by.loop = r.Name
-		}
+		by := worker{last, loopOf(r)}
 		late := last != nil && !excused[by] && r.Received.Sub(last.ended) < readsLast
 		if excused[by] = true; late {
 			j.verdict.Late++

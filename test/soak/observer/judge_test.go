@@ -94,6 +94,13 @@ var stories = []struct {
 	{"pods that are not ready are free to go", "G2", plain, func(p *play, faulty bool) {
 		p.pod("old", 2, Pod{}).pod("old", 3, Pod{}).report("old").read().scale("old", either(faulty, 1, 2))
 	}},
+	{"a shrink that crosses a late write, or follows it", "G2", plain, func(p *play, faulty bool) {
+		p.canary(1).lease("b").process = "b"
+		p.read().process = "a"
+		p.scale("new", 0).process = "b"
+		when(faulty, func() { p.read() })
+		p.scale("old", 2)
+	}},
 	{"evictions share a budget", "G2", plain, func(p *play, faulty bool) {
 		p.user(restart).read().evict("old", 0)
 		when(faulty, func() { p.evict("old", 1) })

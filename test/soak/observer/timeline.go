@@ -71,7 +71,7 @@ func author(writes []*Request, c Change, previous int64, ends bool) (found *Requ
 		case w.succeeded() && w.Result == c.Revision:
 			return w
 		// With no answer, the guard tells. But a person may have written a Rollout first, and Kubernetes a pod.
-		case w.inDoubt() && w.Guard == previous && c.Resource != Rollouts && c.Resource != Pods && found == nil:
+		case w.inDoubt() && w.Guard == previous && c.Resource != Rollouts && c.Resource != Pods:
 			found = w
 		}
 	}
@@ -156,12 +156,15 @@ func (w window) reads() (sets, rollout int64) {
 }
 
 // raced reports whether a write that moves pods or traffic crossed another, which G7 allows of a request that
-// was under way at a hand-over. Neither could know of the other.
+// was under way when its term ended. Neither could know of the other.
 func (w window) raced() bool {
 	write := w.after.write
 	for i := w.first + 1; i < w.last; i++ {
 		m := &w.moments[i]
-		if m.write != nil && m.write.Process != write.Process && m.Resource != Rollouts {
+		if m.write == nil || m.Resource == Rollouts {
+			continue
+		}
+		if m.write.Process != write.Process || m.write.Seen < w.moments[w.first].Revision || m.write.Received.After(write.Received) {
 			return true
 		}
 	}
