@@ -19,12 +19,14 @@ func TestAbortFinishesWithoutTheWorkload(t *testing.T) {
 		spec: {replicas: 0, selector: {matchLabels: {app: web}}, template: ` + podTemplate("web", "v1") + `}}`)
 	a.apply(fmt.Sprintf(referringRollout, "web", `workloadRef: {apiVersion: apps/v1, kind: Deployment, name: source},
 		strategy: {canary: {maxSurge: 0, maxUnavailable: 1, steps: [{setWeight: 67}, {pause: {}}]}}`))
-	a.awaitHealthy("v1")
+	a.awaitWorkloadSeen("deployment/source", v1alpha1.RolloutPhaseHealthy)
+	a.count()
 	a.census.Reset()
 	a.kubectl("set", "image", "deployment/source", "app=v2")
-	a.awaitPause(1, pods{"v1": 1, "v2": 2})
+	a.awaitWorkloadSeen("deployment/source", v1alpha1.RolloutPhasePaused)
 
-	a.kubectl("delete", "deployment/source")
+	a.kubectl("delete", "deployment/source", "--cascade=foreground")
+	a.requirePods(pods{"v1": 1, "v2": 2})
 	a.awaitCondition(v1alpha1.InvalidSpec, "InvalidSpec", "no Deployment")
 	a.abort()
 	a.awaitCondition(v1alpha1.RolloutProgressing, "RolloutAborted")
