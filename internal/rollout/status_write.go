@@ -12,7 +12,8 @@ import (
 
 // countsDelay is the longest that new pod counts wait for a write that is made anyway. A ReplicaSet's status
 // changes several times for each scale, and the step that follows has to write the Rollout's in any case.
-const countsDelay = 3 * time.Second
+// It is a little over what a step takes on a busy control plane when pods start at once.
+const countsDelay = 5 * time.Second
 
 // The messages that only put the counts into words.
 const (
