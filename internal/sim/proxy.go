@@ -43,17 +43,22 @@ func (u update) dueAt() time.Time {
 	return u.confirmAt
 }
 
-// advance takes the nth pending update one stage on, if no earlier one of the same object is in its way.
+// blocked reports whether an earlier update of the same object is in the way of the nth.
+func (p *proxy) blocked(n int) bool {
+	u := p.pending[n]
+	return slices.ContainsFunc(p.pending[:n], func(o update) bool {
+		return o.object.GetUID() == u.object.GetUID() && (u.confirmAt.IsZero() || !o.confirmAt.IsZero())
+	})
+}
+
+// advance takes the nth pending update one stage on, unless it is blocked.
 func (c *Cluster) advance(n int) bool {
 	p := &c.proxy
-	u := p.pending[n]
-	confirming := !u.confirmAt.IsZero()
-	if slices.ContainsFunc(p.pending[:n], func(o update) bool {
-		return o.object.GetUID() == u.object.GetUID() && (!confirming || !o.confirmAt.IsZero())
-	}) {
+	if p.blocked(n) {
 		return false
 	}
-	if confirming {
+	u := p.pending[n]
+	if !u.confirmAt.IsZero() {
 		p.pending[n] = update{object: u.object, applyAt: c.now.Add(c.options.RouterLag)}
 		stored, _ := named(c.stored.routes, u.object.GetName())
 		confirmed := stored.copy()
@@ -84,8 +89,10 @@ func (c *Cluster) runProxy() (changed bool) {
 }
 
 func (c *Cluster) nextProxyEvent() (next time.Time) {
-	for _, u := range c.proxy.pending {
-		next = earlier(next, u.dueAt())
+	for n, u := range c.proxy.pending {
+		if !c.proxy.blocked(n) {
+			next = earlier(next, u.dueAt())
+		}
 	}
 	return next
 }

@@ -41,6 +41,9 @@ func (c *Cluster) runUntil(end func() time.Time) error {
 			c.now = end()
 			return c.checker.err
 		}
+		if !next.After(c.now) {
+			return fmt.Errorf("time stands still: something is due at %s, and no actor takes it up", next.Format("15:04:05.0"))
+		}
 		c.now = next
 	}
 }
