@@ -47,11 +47,12 @@ func (p *population) grow(ctx context.Context, size int) error {
 		return err
 	}
 	p.size = size
+	log.Printf("  stored %d Rollouts in %.0f s", size-from, time.Since(start).Seconds())
 	err := p.awaitCount(ctx, size, "/apis/argoproj.io/v1alpha1/rollouts")
 	if err == nil {
 		err = p.awaitCount(ctx, size*settledRevisions, "/apis/apps/v1/replicasets")
 	}
-	log.Printf("  filled to %d Rollouts in %.0f s", size, time.Since(start).Seconds())
+	log.Printf("  the API server has all %d after %.0f s", size, time.Since(start).Seconds())
 	return err
 }
 
