@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,7 +20,7 @@ type Series struct {
 	StatusCode string
 	Messages   []Message   `xml:"Messages>member"`
 	Timestamps []time.Time `xml:"Timestamps>member"`
-	Values     []float64   `xml:"Values>member"`
+	Values     []float64   `xml:"-"`
 }
 
 // Message is a remark of CloudWatch's on a call or a series.
@@ -27,9 +28,15 @@ type Message struct {
 	Code, Value string
 }
 
+// entry has its values as text, because the decoder reads an empty number as 0: a perfect error rate.
+type entry struct {
+	Series
+	Texts []string `xml:"Values>member"`
+}
+
 type page struct {
 	XMLName   xml.Name  `xml:"GetMetricDataResponse"`
-	Series    []Series  `xml:"GetMetricDataResult>MetricDataResults>member"`
+	Series    []entry   `xml:"GetMetricDataResult>MetricDataResults>member"`
 	Messages  []Message `xml:"GetMetricDataResult>Messages>member"`
 	NextToken string    `xml:"GetMetricDataResult>NextToken"`
 }
@@ -41,7 +48,15 @@ func merge(all []Series, p *page) ([]Series, error) {
 		return nil, fmt.Errorf("the reply is incomplete%s", remarks(p.Messages))
 	}
 	earlier := len(all)
-	for _, s := range p.Series {
+	for _, e := range p.Series {
+		s := e.Series
+		for _, text := range e.Texts {
+			value, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+			if err != nil {
+				return nil, fmt.Errorf("query %q has the value %q, which is not a number", s.Id, text)
+			}
+			s.Values = append(s.Values, value)
+		}
 		if s.StatusCode != "Complete" && s.StatusCode != "PartialData" {
 			return nil, unfinished(s)
 		}
