@@ -78,6 +78,14 @@ func misfit(data, obj any) (path []step, err error) {
 		if attempt(path, empty) != nil {
 			break // The fault is that there is a map or a list here at all.
 		}
+		// Trying each of thousands of items would take seconds for a hundred misfits.
+		for list, _ := data.([]any); len(list) > 1; {
+			if half := len(list) / 2; attempt(path, list[:half]) != nil {
+				list, children = list[:half], children[:half]
+			} else {
+				list, children = list[half:], children[half:]
+			}
+		}
 		for _, child := range children {
 			childPath := append(slices.Clip(path), child.step)
 			if childErr := attempt(childPath, child.data); childErr != nil {

@@ -168,6 +168,10 @@ func syntaxError(at source, document []byte, err error) error {
 			}
 		}
 	}
+	if strings.HasPrefix(message, "unsupported map key") {
+		// The converter's words are about Go's types, and repeat the key's whole value.
+		message = "a key is null or a number that is too large; put it in quotes"
+	}
 	if secretKind.Match(document) && !strings.HasPrefix(message, "did not find") && !strings.HasPrefix(message, "a second") {
 		message = quotation.ReplaceAllString(message, "")
 	}

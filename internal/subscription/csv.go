@@ -2,6 +2,7 @@ package subscription
 
 import (
 	"fmt"
+	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -54,6 +55,10 @@ func Deployments(file string, documents []manifest.Document) ([]*unstructured.Un
 			return nil, csv.ErrorAt(at, "spec.template.spec.containers is not set")
 		}
 		deployment := &unstructured.Unstructured{Object: fields{"spec": written[i].(fields)["spec"]}}
+		containers, _, _ := unstructured.NestedSlice(deployment.Object, "spec", "template", "spec", "containers")
+		if empty := slices.Index(containers, nil); empty >= 0 {
+			return nil, csv.ErrorAt(fmt.Sprintf("%s[%d].spec.template.spec.containers[%d]", field, i, empty), "is empty")
+		}
 		deployment.SetGroupVersionKind(appsv1.SchemeGroupVersion.WithKind("Deployment"))
 		deployment.SetName(entry.Name)
 		deployment.SetLabels(entry.Label)
