@@ -10,7 +10,7 @@ GENERATORS    := ./internal/chart ./internal/olm
 export CGO_ENABLED ?= 0
 
 .DEFAULT_GOAL := build
-.PHONY: build install image catalog test simulate soak bench bench-failover generate verify vet lint cross help
+.PHONY: build install image catalog test fuzz simulate soak bench bench-failover generate verify vet lint cross help
 
 build: ## Build bin/outrigger
 	go build -o bin/ ./cmd/outrigger
@@ -69,6 +69,22 @@ soak: ## Run ROLLOUTS under random commands and faults for DURATION, and judge e
 
 bench-failover: ## Measure how soon every Rollout reacts again after a replica stops or dies
 	go test -run '^$$' -bench Failover -benchtime 5x -timeout 20m ./test/ha
+
+# "go test -fuzz" would compile every dependency again for coverage, so the flag goes to our own packages alone.
+FUZZTIME ?= 30s
+FUZZ     ?= .
+fuzz: ## Run each fuzz target that matches FUZZ for FUZZTIME; a failing input is left in its package's testdata
+	@work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT; failed=; \
+	for dir in $$(grep -rl --include '*_test.go' '^func Fuzz' internal | xargs -n 1 dirname | sort -u); do \
+		targets=$$(sed -n 's/^func \(Fuzz[A-Za-z0-9_]*\)(.*/\1/p' $$dir/*_test.go | grep -E '$(FUZZ)') || continue; \
+		go test -c -vet=off -gcflags './internal/...=-d=libfuzzer' -o "$$work/test" ./$$dir || exit; \
+		for target in $$targets; do \
+			echo "$$dir $$target"; \
+			(cd $$dir && "$$work/test" -test.run '^$$' -test.fuzz "^$$target\$$" -test.fuzztime $(FUZZTIME) -test.fuzzminimizetime 100x \
+				-test.fuzzcachedir "$$(go env GOCACHE)/fuzz/$$(go list -m)/$$dir" -test.parallel 1) || failed="$$failed $$target"; \
+		done; \
+	done; \
+	test -z "$$failed" || { echo "Failed:$$failed" >&2; exit 1; }
 
 generate: bin/controller-gen bin/crdgen bin/apidoc ## Regenerate deep-copy code, the CRDs, the API reference and the files that are derived from them
 	bin/controller-gen object paths=./api/...

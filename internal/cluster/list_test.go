@@ -129,6 +129,12 @@ func FuzzSecret(f *testing.F) {
 		if on, ok := Place(clusters, 3)["s"]; !ok || on < 0 || on >= 3 || c.Name == "" || !utf8.ValidString(c.Name) {
 			t.Fatalf("%+v is on shard %d", c, on)
 		}
+		if again, err := normalize(c.Server); c.Server != "" && (err != nil || again != c.Server) {
+			t.Errorf("the server %q is then spelt %q, with the error %v", c.Server, again, err)
+		}
+		if c.Err != nil && strings.Contains(c.Err.Error(), marker) {
+			t.Errorf("the error quotes the Secret: %v", c.Err)
+		}
 		connection, err := c.Connect(t.Context(), ExecPolicy{})
 		if err != nil {
 			return

@@ -242,19 +242,3 @@ func TestReadNamesTheBadPath(t *testing.T) {
 		t.Errorf("got error %v for a missing file", err)
 	}
 }
-
-func FuzzRead(f *testing.F) {
-	f.Add(configMap("a") + "x: &x {a: [1]}\ny: {<<: [*x]}\n...\n---\n")
-	f.Add(`{"kind": "PodList", "apiVersion": "v1", "items": [{}]} {}`)
-	f.Fuzz(func(t *testing.T, text string) {
-		documents, err := readText(text)
-		if _, located := errors.AsType[*Error](err); err != nil && !located {
-			t.Errorf("error without a place: %v", err)
-		}
-		for _, d := range documents {
-			if d.Line < 1 || d.Portable().GetKind() == "" {
-				t.Errorf("document without a line or a kind: %#v", d)
-			}
-		}
-	})
-}

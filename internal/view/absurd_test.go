@@ -4,9 +4,11 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/controller"
 )
 
 func TestAbsurdNumbersStayInRange(t *testing.T) {
@@ -22,4 +24,15 @@ func TestAbsurdNumbersStayInRange(t *testing.T) {
 		}
 	}
 	expectText(t, "a count past 32 bits", integer(new(intstr.FromString("4294967297"))), "2147483647")
+}
+
+// The controller's watch and the lists decode every Rollout in this way, so one that hung would stop them all (G9).
+func TestARolloutWithAnAbsurdQuantityIsStillListed(t *testing.T) {
+	stored := parse[map[string]any](t, `{kind: Rollout, metadata: {name: web}, status: {phase: Degraded, observedGeneration: "0"},
+  spec: {template: {spec: {containers: [{resources: {limits: {cpu: "1e-2000000000"}}}]}}}}`)
+	ro, err := controller.Decode[v1alpha1.Rollout](&unstructured.Unstructured{Object: *stored})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectText(t, "its phase", Summarize(ro, time.Now()).Phase, "Degraded")
 }

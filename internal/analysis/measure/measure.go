@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"runtime/debug"
 	"time"
@@ -41,6 +42,8 @@ type Options struct {
 	Now func() time.Time
 	// TimeLimit defaults to provider.TimeLimit.
 	TimeLimit time.Duration
+	// Transport defaults to the network.
+	Transport http.RoundTripper
 }
 
 // SecretsOf reads Secrets with a client, which should not be one that caches them.
@@ -111,7 +114,7 @@ func (m *Measurer) Take(ctx context.Context, run *v1alpha1.AnalysisRun, task ana
 
 func (m *Measurer) request(run *v1alpha1.AnalysisRun, task analysis.Task, now time.Time) *provider.Request {
 	r := &provider.Request{
-		Run: run, Sequence: task.Sequence, Now: now, Managed: m.options.Managed,
+		Run: run, Sequence: task.Sequence, Now: now, Managed: m.options.Managed, Transport: m.options.Transport,
 		Getenv:            m.options.Getenv,
 		RunSecrets:        provider.Secrets{Namespace: run.Namespace, Read: m.options.Secrets},
 		ControllerSecrets: provider.Secrets{Namespace: m.options.ControllerNamespace, Read: m.options.ControllerSecrets},

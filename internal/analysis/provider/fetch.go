@@ -125,7 +125,9 @@ func (r *Request) exchange(ctx context.Context, call Call) (*Reply, error) {
 	r.Mask.addCredentials(request)
 
 	client := http.Client{Transport: verifying(), CheckRedirect: checkRedirect}
-	if call.Insecure {
+	if r.Transport != nil {
+		client.Transport = r.Transport
+	} else if call.Insecure {
 		client.Transport = trusting()
 	}
 	response, err := client.Do(request)

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -31,6 +32,9 @@ type Request struct {
 	// RunSecrets and ControllerSecrets are those of the run's namespace and of the controller's. A credential
 	// that belongs to the controller must never go to an address that the metric's author chose.
 	RunSecrets, ControllerSecrets Secrets
+
+	// Transport, if set, carries the calls of Fetch in place of the network.
+	Transport http.RoundTripper
 
 	// Mask holds what must not show in the outcome. Fetch adds the credentials that it recognizes, but a
 	// provider adds each one that it reads from the controller's Secrets or environment.

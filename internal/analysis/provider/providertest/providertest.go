@@ -37,6 +37,8 @@ type Setup struct {
 	Now time.Time
 	// TimeLimit, if set, replaces the usual one.
 	TimeLimit time.Duration
+	// Transport, if set, answers in place of a server.
+	Transport http.RoundTripper
 }
 
 // Measurer makes a Measurer that sees only the setup's Secrets and environment.
@@ -47,6 +49,7 @@ func (s Setup) Measurer() *measure.Measurer {
 		Getenv:              func(name string) string { return s.Env[name] },
 		Managed:             s.Managed,
 		TimeLimit:           s.TimeLimit,
+		Transport:           s.Transport,
 	}
 	if !s.Now.IsZero() {
 		options.Now = func() time.Time { return s.Now }
