@@ -254,11 +254,15 @@ func FuzzExposure(f *testing.F) {
 		`{"lanes":{"stable":100},"next":{"stable":50},"at":"2030-01-01T00:00:05Z"}`, `null`, `{"lanes":{}}`, `{"lanes":{"gone":-100}}`,
 		`{"lanes":{"a":9223372036854775807,"b":9223372036854775807}}`, `{"lanes":{"canary":100},"at":"9999-12-31T23:59:59Z"}`,
 	} {
-		f.Add(text)
+		f.Add(text, int64(0), int64(0), int32(0))
 	}
-	f.Fuzz(func(t *testing.T, text string) {
+	// Damaged text is seldom JSON, so the numbers are also varied by themselves.
+	f.Add(`{"lanes":{"stable":$1,"canary":$2},"next":{"stable":$2},"at":"$T"}`, int64(100), int64(50), int32(5))
+	f.Add(`{"lanes":{"stable":$1,"gone":$2}}`, int64(math.MaxInt32), int64(1), int32(0))
+	f.Fuzz(func(t *testing.T, text string, first, second int64, after int32) {
 		w := newVast(t, "replicas: 4, "+canaryOf(fmt.Sprintf(viaNGINX, 100)+"dynamicStableScale: true, steps: [{setWeight: 50}]"))
-		w.ReplicaSets[0].Annotations[v1alpha1.ExposureAnnotation] = text
+		w.ReplicaSets[0].Annotations[v1alpha1.ExposureAnnotation] = strings.NewReplacer(
+			"$1", fmt.Sprint(first), "$2", fmt.Sprint(second), "$T", w.now.Add(seconds(after)).Format(time.RFC3339)).Replace(text)
 		began := w.now
 		w.check = func(Action) {
 			split := w.routes.Routers()[0].State().Split
