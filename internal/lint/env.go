@@ -3,7 +3,9 @@ package lint
 import (
 	"encoding/base64"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -168,7 +170,8 @@ func (o *object) store(kind, name string) store {
 	}
 	read := func(section string, decode func(string) ([]byte, error)) {
 		entries, _ := found.Object.Object[section].(map[string]any)
-		for key, value := range entries {
+		for _, key := range slices.Sorted(maps.Keys(entries)) {
+			value := entries[key]
 			text, isText := value.(string)
 			decoded, err := decode(text)
 			if !isText && value != nil {
