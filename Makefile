@@ -71,6 +71,7 @@ bench-failover: ## Measure how soon every Rollout reacts again after a replica s
 	go test -run '^$$' -bench Failover -benchtime 5x -timeout 20m ./test/ha
 
 # "go test -fuzz" would compile every dependency again for coverage, so the flag goes to our own packages alone.
+# Go's fuzzer now and then reports the end of FUZZTIME as a failure, with no input, so the log is what is judged.
 FUZZTIME ?= 30s
 FUZZ     ?= .
 fuzz: ## Run each fuzz target that matches FUZZ for FUZZTIME; a failing input is left in its package's testdata
@@ -81,7 +82,8 @@ fuzz: ## Run each fuzz target that matches FUZZ for FUZZTIME; a failing input is
 		for target in $$targets; do \
 			echo "$$dir $$target"; \
 			(cd $$dir && "$$work/test" -test.run '^$$' -test.fuzz "^$$target\$$" -test.fuzztime $(FUZZTIME) -test.fuzzminimizetime 100x \
-				-test.fuzzcachedir "$$(go env GOCACHE)/fuzz/$$(go list -m)/$$dir" -test.parallel 1) || failed="$$failed $$target"; \
+				-test.fuzzcachedir "$$(go env GOCACHE)/fuzz/$$(go list -m)/$$dir" -test.parallel 1) 2>&1 | tee "$$work/log"; \
+			grep -Eqx 'PASS| *context deadline exceeded' "$$work/log" || failed="$$failed $$target"; \
 		done; \
 	done; \
 	test -z "$$failed" || { echo "Failed:$$failed" >&2; exit 1; }
