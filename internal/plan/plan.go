@@ -31,6 +31,11 @@ func Make(ctx context.Context, documents []manifest.Document, options Options) (
 	report, in := Report{Rollouts: []Rollout{}}, index(documents)
 	rollouts := in[kindOf(v1alpha1.GroupVersion.Group, "Rollout")]
 	if len(rollouts) == 0 {
+		if len(documents) > 0 {
+			first := documents[0]
+			return report, fmt.Errorf("there is no Rollout in the input; its first object, at %s:%d, has the kind %q and the apiVersion %q",
+				first.File, first.Line, first.Object.GetKind(), first.Object.GetAPIVersion())
+		}
 		return report, errors.New("there is no Rollout in the input")
 	}
 	for _, document := range rollouts {

@@ -378,3 +378,10 @@ func BenchmarkPlan(b *testing.B) {
 		})
 	}
 }
+
+func TestAMisspeltKindIsShown(t *testing.T) {
+	_, err := plan.Make(t.Context(), read(t, strings.Replace(canary(2, ""), "Rollout", "ROLLOUT", 1)), plan.Options{})
+	if want := `at <stdin>:2, has the kind "ROLLOUT"`; !strings.Contains(fmt.Sprint(err), want) {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
