@@ -9,7 +9,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/outrigger-cd/outrigger/internal/command"
 	"github.com/outrigger-cd/outrigger/test/soak/observer"
 )
 
@@ -43,12 +42,7 @@ func (s *site) endReleases(life context.Context) {
 		}
 		names := slices.Sorted(maps.Keys(left))
 		for _, name := range names[:min(len(names), atOnce)] {
-			if r := s.recorder.look(name).Rollout(); r.AwaitsPerson() {
-				ctx, cancel := context.WithTimeout(context.Background(), requestLimit)
-				// If it fails, it is tried in the next round.
-				_, _ = s.commands.Promote(ctx, (&app{name: name}).key(), command.Next, command.Expect{PodHash: r.Current, StepIndex: new(int32(r.Step))})
-				cancel()
-			}
+			s.approve(name)
 		}
 		if left = s.unended(); len(left) < len(names) {
 			deadline = time.Now().Add(patience)

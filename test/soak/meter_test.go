@@ -15,10 +15,11 @@ import (
 
 const (
 	samples = 60
-	// A run is reported in parts. The early one is the first in which the Rollouts' histories are full.
-	parts, earlyPart = 6, 2
+	// A run is reported in parts. Before the early one, the Rollouts' histories and the Event recorder's
+	// cache, which are bounded, are still filling.
+	parts, earlyPart = 6, 3
 	// Growth is judged only in a run of at least steadyAfter.
-	steadyAfter = 20 * time.Minute
+	steadyAfter = 30 * time.Minute
 	// mostGrowth is how many times the early figure the last may be.
 	mostGrowth = 1.2
 )

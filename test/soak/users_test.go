@@ -17,7 +17,7 @@ import (
 
 const (
 	// users is how many Rollouts are given commands at once.
-	users = 8
+	users = 10
 	// requestLimit is how long a user waits for the API server.
 	requestLimit = 10 * time.Second
 )
@@ -99,17 +99,39 @@ func (s *site) steer(ctx context.Context, dice *rand.Rand, a *app, first order, 
 			s.give(dice, a, pick(dice, deck))
 		}
 	}
-	// A slow machine slows the users down too, so that work does not pile up.
-	for waited := 0; waited < 100 && !s.recorder.look(a.name).Rollout().Observed && sleep(ctx, 100*time.Millisecond); {
-		waited++
+	// Most releases are then seen to their end, which also slows the users down on a slow machine. The rest
+	// stay where they are, for the faults and for the next release to meet.
+	if dice.IntN(3) == 0 {
+		return
 	}
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	for sleep(ctx, 500*time.Millisecond) && s.recorder.look(a.name).Ended() != nil {
+		s.approve(a.name)
+	}
+}
+
+// approve promotes a release if it is waiting for that. If the command is lost, it still is.
+func (s *site) approve(name string) {
+	r := s.recorder.look(name).Rollout()
+	if !r.AwaitsPerson() {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), requestLimit)
+	defer cancel()
+	seen := command.Expect{PodHash: r.Current, StepIndex: new(int32(r.Step))}
+	s.count("promote", errorOf(s.commands.Promote(ctx, types.NamespacedName{Namespace: namespace, Name: name}, command.Next, seen)))
 }
 
 func (s *site) give(dice *rand.Rand, a *app, o order) {
 	ctx, cancel := context.WithTimeout(context.Background(), requestLimit)
 	defer cancel()
-	if o.give(ctx, dice, a) != nil {
-		o.name = "refused or lost"
+	s.count(o.name, o.give(ctx, dice, a))
+}
+
+func (s *site) count(order string, err error) {
+	if err != nil {
+		order = "refused or lost"
 	}
-	s.given.add(o.name, 1)
+	s.given.add(order, 1)
 }
