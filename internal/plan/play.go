@@ -169,11 +169,11 @@ func (p *play) toPerson(ctx context.Context) error {
 
 func (p *play) awaitsPerson() bool {
 	d := p.status().Duration
-	return !p.promoted() && (d != nil && d.ManualPauseStartedAt != nil || strings.HasPrefix(p.cluster.Waiting(), "a promote"))
+	return !p.promoted() && (d != nil && d.ManualPauseStartedAt != nil || strings.HasPrefix(p.cluster.Waiting(), rollout.ForPromote))
 }
 
 func (p *play) awaitsChange() bool {
-	return strings.HasPrefix(p.cluster.Waiting(), "a change to the spec")
+	return strings.HasPrefix(p.cluster.Waiting(), rollout.ForSpecChange)
 }
 
 func (p *play) promote() {

@@ -78,7 +78,7 @@ func approval(v *view, c *course) wait {
 		return noWait
 	case c.pastPreview(v), unguarded, auto && v.blueGreen.AutoPromotionSeconds <= 0:
 		if c.endPause(v1alpha1.PauseReasonBlueGreenPause); len(s.PauseConditions) > 0 {
-			return OnPerson.wait("a promote")
+			return OnPerson.wait(ForPromote)
 		}
 		return noWait
 	}

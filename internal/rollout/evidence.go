@@ -188,7 +188,7 @@ func (c *course) begin(v *view, at slot) wait {
 		return noWait
 	}
 	if _, err := v.runSpec(at.config, v.fieldValue); err != nil {
-		return c.holdAtGate(OnPerson.wait("a change to the spec, since the %s analysis cannot start: %v", at.kind, err))
+		return c.holdAtGate(OnPerson.wait(ForSpecChange+", since the %s analysis cannot start: %v", at.kind, err))
 	}
 	*at.record = &v1alpha1.RolloutAnalysisRunStatus{Name: freeName(v.allRuns, v.nameFor(at.suffix), runSeparator), Status: v1alpha1.AnalysisPhasePending}
 	return noWait
@@ -203,7 +203,7 @@ func (c *course) verdict(v *view, at slot) wait {
 	case v1alpha1.AnalysisPhaseSuccessful:
 		return noWait
 	case v1alpha1.AnalysisPhaseInconclusive:
-		return OnPerson.wait("a promote")
+		return OnPerson.wait(ForPromote)
 	default:
 		return OnAnalysis.wait("AnalysisRun %s to finish", record.Name)
 	}

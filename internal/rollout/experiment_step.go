@@ -52,7 +52,7 @@ func (c *course) experimentVerdict(v *view) wait {
 	name := &c.status.Canary.CurrentExperiment
 	if *name == "" {
 		if _, err := c.experimentSpec(v); err != nil {
-			return c.holdAtGate(OnPerson.wait("a change to the spec, since the experiment cannot start: %v", err))
+			return c.holdAtGate(OnPerson.wait(ForSpecChange+", since the experiment cannot start: %v", err))
 		}
 		*name = freeName(v.allExperiments, v.nameFor(c.stepSuffix()), experimentSeparator)
 	}
@@ -61,7 +61,7 @@ func (c *course) experimentVerdict(v *view) wait {
 		if c.experiment != nil {
 			for _, condition := range c.experiment.Status.Conditions {
 				if condition.Type == v1alpha1.InvalidExperimentSpec {
-					return c.holdAtGate(OnPerson.wait("a change to the spec: %s", condition.Message))
+					return c.holdAtGate(OnPerson.wait(ForSpecChange+": %s", condition.Message))
 				}
 			}
 		}

@@ -195,7 +195,7 @@ func experimentTrafficLacks(v *view, _ *course) wait {
 	if len(v.additional) == 0 {
 		return noWait
 	}
-	return OnTraffic.wait("stable to take back the experiment's weights (%s), which it does as far as its pods cover them", describeShares(v.additional))
+	return OnTraffic.wait(forTakeBack+" the experiment's weights (%s), which it does as far as its pods cover them", describeShares(v.additional))
 }
 
 // additionalWeights are the experiments' shares as the status shows them.

@@ -207,7 +207,7 @@ func phase(v *view, c course, progress *v1alpha1.RolloutCondition) (v1alpha1.Rol
 	case progress.Reason == reasonCreateError:
 		return progressing(progress.Reason + ": " + progress.Message)
 	case c.atGate:
-		return progressing("waiting for " + c.waiting.text)
+		return progressing(waitingFor + c.waiting.text)
 	case v.restartAt != nil && !v.restartAt.Equal(s.RestartedAt):
 		return progressing("rollout is restarting")
 	case int(s.UpdatedReplicas) < v.Replicas:
@@ -228,7 +228,7 @@ func phase(v *view, c course, progress *v1alpha1.RolloutCondition) (v1alpha1.Rol
 		// The sum above takes in the pods that are only being kept.
 		return progressing(messageStarting)
 	case !v.trafficIsHome() || (c.promotion != "" && v.trial != nil):
-		return progressing("waiting for traffic to move to the stable Service")
+		return progressing(waitingFor + forTrafficHome)
 	}
 	return v1alpha1.RolloutPhaseHealthy, ""
 }

@@ -89,7 +89,7 @@ func evidence(v *view, c *course) wait {
 	case step.Analysis == nil && step.Experiment == nil:
 		return noWait
 	case len(c.status.PauseConditions) > 0:
-		return OnPerson.wait("a promote")
+		return OnPerson.wait(ForPromote)
 	}
 	// Measurements of a canary that gets no traffic say nothing about it.
 	t := aim(v, *c)
@@ -113,7 +113,7 @@ func (c *course) holdAtGate(waiting wait) wait {
 func stepPause(v *view, c *course) wait {
 	if c.step == len(v.steps) || v.steps[c.step].Pause == nil {
 		if len(c.status.PauseConditions) > 0 {
-			return OnPerson.wait("a promote")
+			return OnPerson.wait(ForPromote)
 		}
 		return noWait
 	}
@@ -172,7 +172,7 @@ func (c *course) pause(v *view, reason v1alpha1.PauseReason, length *time.Durati
 	s.ControllerPause = true
 	// A timer must not end a pause that has another reason too.
 	if length == nil || len(s.PauseConditions) > 1 {
-		return OnPerson.wait("a promote")
+		return OnPerson.wait(ForPromote)
 	}
 	if end := s.PauseConditions[i].StartTime.Add(*length); v.now.Before(end) {
 		c.wakeAt = earliest(c.wakeAt, end)

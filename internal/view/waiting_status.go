@@ -158,31 +158,14 @@ func atStep(ro *v1alpha1.Rollout) string {
 	return ""
 }
 
-// gateParty sorts the few waits that status.message spells out, since a status has no field for the party.
-// Names have no spaces, so none can match.
-func gateParty(text string) (Party, bool) {
-	switch {
-	case strings.HasPrefix(text, "a promote"), strings.HasPrefix(text, "a change to the spec"):
-		return OnPerson, true
-	case strings.Contains(text, "AnalysisRun "):
-		return OnAnalysis, true
-	case strings.HasPrefix(text, "stable to take back "), strings.HasPrefix(text, "traffic to "):
-		return OnTraffic, true
-	}
-	return "", false
-}
-
 // gateWait is the run or the experiment that holds the release, or nil.
 func gateWait(ro *v1alpha1.Rollout) *Waiting {
 	s := &ro.Status
 	if promoted(ro) {
 		return nil
 	}
-	// The controller spells some gates out in the message. The others that start like this are less specific.
-	if text, ok := strings.CutPrefix(s.Message, "waiting for "); ok {
-		if on, ok := gateParty(text); ok {
-			return &Waiting{On: on, For: text}
-		}
+	if on, text, ok := rollout.SpelledOut(s); ok {
+		return &Waiting{On: on, For: text}
 	}
 	for _, run := range []*v1alpha1.RolloutAnalysisRunStatus{
 		s.Canary.CurrentStepAnalysisRunStatus, s.BlueGreen.PrePromotionAnalysisRunStatus, s.BlueGreen.PostPromotionAnalysisRunStatus,

@@ -66,7 +66,7 @@ func (w *world) decide(s rollout.Snapshot, now time.Time) rollout.Plan {
 	if (plan.Waiting == "") != (plan.WaitingOn == "") {
 		w.t.Errorf("it waits on %q for %q", plan.WaitingOn, plan.Waiting)
 	}
-	if on, ok := gateParty(plan.Waiting); s.Rollout.Status.Message == "waiting for "+plan.Waiting && (!ok || on != plan.WaitingOn) {
+	if on, _, ok := rollout.SpelledOut(&s.Rollout.Status); s.Rollout.Status.Message == "waiting for "+plan.Waiting && (!ok || on != plan.WaitingOn) {
 		w.t.Errorf("the wait for %s is on %q, but on %q by the status", plan.Waiting, plan.WaitingOn, on)
 	}
 	for _, known := range []*rollout.Plan{&plan, nil} {
