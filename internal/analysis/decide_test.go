@@ -66,7 +66,6 @@ func TestSpecErrors(t *testing.T) {
 		s := start(t, "{"+spec+"}")
 		s.ended(errored, "Analysis spec invalid: ")
 		contains(t, s.run.Status.Message, want)
-		fails(t, analysis.Validate(&s.run.Spec), want)
 		equal(t, len(s.plan.Tasks), 0)
 	}
 }

@@ -34,15 +34,6 @@ type rules struct {
 	failureLimit, inconclusiveLimit, errorLimit, successLimit int32
 }
 
-// Validate returns the reason for which a run with this spec would end with Error at once, or nil.
-func Validate(spec *v1alpha1.AnalysisRunSpec) error {
-	if err := checkArguments(spec); err != nil {
-		return err
-	}
-	_, err := readRules(spec)
-	return err
-}
-
 // checkArguments finds, before anything is measured, a tag that no measurement could fill in.
 func checkArguments(spec *v1alpha1.AnalysisRunSpec) error {
 	values := map[string]string{}

@@ -51,7 +51,7 @@ or the pod's service account. The Lease for leader election is in POD_NAMESPACE,
 else the service account's namespace, else argo-rollouts.
 
 Every flag of the Argo Rollouts controller is accepted. Those that are not listed
-here have no effect yet, and log a warning.`,
+here have no effect, and log a warning.`,
 		Example: "  outrigger controller --namespaced --namespace shop",
 		Version: version.Version,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },

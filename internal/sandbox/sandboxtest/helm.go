@@ -28,9 +28,3 @@ func (c *Cluster) HelmCommand(t testing.TB, args ...string) *exec.Cmd {
 	cmd.Env = append(cmd.Env, "KUBECONFIG="+c.Kubeconfig())
 	return cmd
 }
-
-// RunHelm returns helm's standard output, and fails the test if helm fails.
-func (c *Cluster) RunHelm(t testing.TB, args ...string) string {
-	t.Helper()
-	return outputOf(t, c.HelmCommand(t, args...))
-}
