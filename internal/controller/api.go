@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -138,9 +139,17 @@ var errClusterWide = errors.New("grant that")
 
 // checkAccess turns what an informer would retry forever into an error that names the fix.
 func (a *api) checkAccess(ctx context.Context, namespace string, resources []schema.GroupVersionResource) error {
-	for _, resource := range resources {
-		_, err := a.metadata.Resource(resource).Namespace(namespace).List(ctx, metav1.ListOptions{Limit: 1})
-		switch {
+	// All at once, because the start waits for them.
+	errs := make([]error, len(resources))
+	var lists sync.WaitGroup
+	for i, resource := range resources {
+		lists.Go(func() {
+			_, errs[i] = a.metadata.Resource(resource).Namespace(namespace).List(ctx, metav1.ListOptions{Limit: 1})
+		})
+	}
+	lists.Wait()
+	for i, resource := range resources {
+		switch err := errs[i]; {
 		case apierrors.IsNotFound(err) && resource.Group == v1alpha1.GroupVersion.Group:
 			return fmt.Errorf(`the cluster does not serve %s: install the CRDs with "outrigger crds | kubectl apply --server-side --force-conflicts -f -"`, resource.GroupResource())
 		case apierrors.IsForbidden(err) && namespace == metav1.NamespaceAll:
