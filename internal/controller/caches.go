@@ -49,7 +49,7 @@ type caches struct {
 
 func newCaches(api *api, scope scope, options Options) (*caches, error) {
 	informer := func(client rest.Interface, resource, selector string, example runtime.Object, indexers cache.Indexers) cache.SharedIndexInformer {
-		return cache.NewSharedIndexInformer(listWatch(client, resource, scope.namespace, selector), example, 0, indexers)
+		return cache.NewSharedIndexInformer(listWatch(client, resource, scope.namespace, selector, example), example, 0, indexers)
 	}
 	builtin := api.watches.builtin
 	c := &caches{

@@ -81,10 +81,15 @@ func (d lenientDecoder) Decode(data []byte, defaults *schema.GroupVersionKind, i
 	if into == nil {
 		into = reflect.New(known).Interface().(runtime.Object)
 	}
+	return into, &kind, decodeObject(data, into)
+}
+
+// decodeObject spares a lenient form the scan that would find its end.
+func decodeObject(data []byte, into runtime.Object) error {
 	if lenient, ok := into.(jsonv2.Unmarshaler); ok {
-		return into, &kind, lenient.UnmarshalJSON(data)
+		return lenient.UnmarshalJSON(data)
 	}
-	return into, &kind, decodeStored(data, into)
+	return decodeStored(data, into)
 }
 
 // kindOfStored relies on the sorted keys of a custom resource, and returns nothing if they come in another order.
@@ -118,7 +123,7 @@ type eventDecoder struct {
 func newEventDecoder(body io.ReadCloser) *eventDecoder {
 	codec := lenientCodecs()
 	info, _ := runtime.SerializerInfoForMediaType(codec.SupportedMediaTypes(), runtime.ContentTypeJSON) // JSON is built in.
-	return &eventDecoder{body, jsontext.NewDecoder(body, asStored, jsontext.AllowInvalidUTF8(true)), codec.DecoderToVersion(info.Serializer, nil)}
+	return &eventDecoder{body, newStream(body), codec.DecoderToVersion(info.Serializer, nil)}
 }
 
 func (d *eventDecoder) Close() { d.body.Close() }
@@ -133,20 +138,7 @@ func (d *eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
 }
 
 func (d *eventDecoder) next() (event watch.Event, err error) {
-	if open, err := d.stream.ReadToken(); err != nil {
-		return event, err
-	} else if open.Kind() != '{' {
-		return event, fmt.Errorf("a watch event begins with %s", open.Kind())
-	}
-	for {
-		token, err := d.stream.ReadToken()
-		if err != nil {
-			return event, err
-		}
-		if token.Kind() == '}' {
-			break
-		}
-		name := token.String()
+	if err := eachMember(d.stream, func(name string) error {
 		value, err := d.stream.ReadValue()
 		switch {
 		case err != nil:
@@ -155,9 +147,9 @@ func (d *eventDecoder) next() (event watch.Event, err error) {
 		case name == "object":
 			event.Object, err = runtime.Decode(d.objects, value)
 		}
-		if err != nil {
-			return event, err
-		}
+		return err
+	}); err != nil {
+		return event, err
 	}
 	switch event.Type {
 	case watch.Added, watch.Modified, watch.Deleted, watch.Bookmark, watch.Error:
@@ -166,4 +158,27 @@ func (d *eventDecoder) next() (event watch.Event, err error) {
 		}
 	}
 	return event, fmt.Errorf("a watch event has no object, or the unknown type %q", event.Type)
+}
+
+// newStream lets through what only the decoding of one object should judge.
+func newStream(body io.Reader) *jsontext.Decoder {
+	return jsontext.NewDecoder(body, asStored, jsontext.AllowInvalidUTF8(true))
+}
+
+// eachMember reads a JSON object. read must take the member's value from the stream.
+func eachMember(stream *jsontext.Decoder, read func(name string) error) error {
+	if open, err := stream.ReadToken(); err != nil {
+		return err
+	} else if open.Kind() != '{' {
+		return fmt.Errorf("an object begins with %s", open.Kind())
+	}
+	for {
+		token, err := stream.ReadToken()
+		if err != nil || token.Kind() == '}' {
+			return err
+		}
+		if err := read(token.String()); err != nil {
+			return err
+		}
+	}
 }

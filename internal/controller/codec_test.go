@@ -4,23 +4,17 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"reflect"
-	"strconv"
 	"strings"
 	"testing"
 	"testing/iotest"
 
 	"github.com/google/go-cmp/cmp"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/rest"
 	"sigs.k8s.io/randfill"
 	"sigs.k8s.io/yaml"
 
@@ -110,48 +104,12 @@ func TestWatchEvents(t *testing.T) {
 		`{"type":"ADDED","object":` + head: {"unexpected EOF"},
 		`{"type":"ADDED"`:                  {"unexpected EOF"},
 		`{"type":"ADDED"}`:                 {`a watch event has no object, or the unknown type "ADDED"`},
-		`[]`:                               {"a watch event begins with ["},
+		`[]`:                               {"an object begins with ["},
 	} {
 		for _, reader := range []io.Reader{strings.NewReader(stream), iotest.OneByteReader(strings.NewReader(stream))} {
 			if diff := cmp.Diff(want, describe(reader)); diff != "" {
 				t.Errorf("%.40s: -want +got:\n%s", stream, diff)
 			}
-		}
-	}
-}
-
-func TestFirstListComesInTrimmedPages(t *testing.T) {
-	const pages = 3
-	item := settledJSON(t)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		query := r.URL.Query()
-		if !query.Has("limit") || query.Has("resourceVersion") || query.Get("labelSelector") != "app" {
-			t.Errorf("asked for %s", r.URL)
-		}
-		page, _ := strconv.Atoi(query.Get("continue"))
-		next := ""
-		if page+1 < pages {
-			next = strconv.Itoa(page + 1)
-		}
-		w.Header().Set("Content-Type", runtime.ContentTypeJSON)
-		fmt.Fprintf(w, `{"apiVersion":"argoproj.io/v1alpha1","items":[%s],"kind":"RolloutList","metadata":{"resourceVersion":"7","continue":%q}}`, item, next)
-	}))
-	defer server.Close()
-	clients, err := newClients(&rest.Config{Host: server.URL})
-	if err != nil {
-		t.Fatal(err)
-	}
-	list, err := listWatch(clients.argo, "rollouts", "", "app").ListWithContext(t.Context(), metav1.ListOptions{ResourceVersion: "0"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	items, _ := meta.ExtractList(list)
-	if whole := list.(metav1.ListInterface); len(items) != pages || whole.GetResourceVersion() != "7" || whole.GetContinue() != "" {
-		t.Fatalf("got %d items in %+v", len(items), whole)
-	}
-	for _, item := range items {
-		if ro := item.(*lenientRollout); ro.Name != "web" || ro.ManagedFields != nil {
-			t.Errorf("want web, trimmed; got %+v", ro.ObjectMeta)
 		}
 	}
 }

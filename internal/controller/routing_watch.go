@@ -124,7 +124,7 @@ func (w *routingWatches) giveUp(key kindIn) bool {
 func (w *routingWatches) follow(ctx context.Context, key kindIn, resource schema.GroupVersionResource) error {
 	client := w.api.watches.dynamic.Resource(resource).Namespace(key.namespace)
 	source := &cache.ListWatch{
-		ListWithContextFunc:  inPages(func(ctx context.Context, o metav1.ListOptions) (runtime.Object, error) { return client.List(ctx, o) }),
+		ListWithContextFunc:  func(ctx context.Context, o metav1.ListOptions) (runtime.Object, error) { return client.List(ctx, o) },
 		WatchFuncWithContext: func(ctx context.Context, o metav1.ListOptions) (watch.Interface, error) { return client.Watch(ctx, o) },
 	}
 	informer := cache.NewSharedIndexInformerWithOptions(source, &unstructured.Unstructured{},

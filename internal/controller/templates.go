@@ -104,7 +104,7 @@ func (a *api) gather(ctx context.Context, namespace string, refs []analysis.Ref)
 func (c *caches) watchClusterTemplates(api *api) *optionalWatch {
 	return &optionalWatch{
 		build: func() cache.SharedIndexInformer {
-			source := listWatch(api.watches.argo, clusterTemplateResource.Resource, metav1.NamespaceNone, "")
+			source := listWatch(api.watches.argo, clusterTemplateResource.Resource, metav1.NamespaceNone, "", &lenientTemplate{})
 			return cache.NewSharedIndexInformer(source, &lenientTemplate{}, 0, nil)
 		},
 		handler: onChange(c.templateChanged),
