@@ -35,6 +35,7 @@ type pass struct {
 
 // run returns when the Rollout is due again, or zero if only a watch event can make it so.
 func (p *pass) run(ctx context.Context) (time.Time, error) {
+	p.rollCallOf(ctx, p.memory.term)
 	at := p.caches.position()
 	cached, found := p.caches.snapshot(p.key)
 	if !found {
@@ -77,7 +78,7 @@ func (p *pass) run(ctx context.Context) (time.Time, error) {
 func (p *pass) decideAndApply(ctx context.Context) (time.Time, error) {
 	for range maxDecisions {
 		p.snapshot.Reverts, _ = p.memory.reverts.standing(time.Now())
-		p.snapshot.Answers = p.memory.calls.read()
+		p.snapshot.Answers, p.snapshot.CountsHeldSince = p.memory.calls.read(), p.memory.countsHeldSince
 		p.addFindings()
 		plan := rollout.Decide(p.snapshot, time.Now())
 		if len(plan.Actions) > 0 && !p.memory.proven {
@@ -96,6 +97,7 @@ func (p *pass) decideAndApply(ctx context.Context) (time.Time, error) {
 			continue
 		}
 
+		p.memory.countsHeldSince = plan.CountsHeldSince
 		p.startCalls(plan.Calls)
 		plan.WakeAt = p.inquire(plan)
 		err := p.apply(ctx, plan.Actions)

@@ -40,10 +40,9 @@ type reconciler struct {
 	log      *slog.Logger
 	election *shard.Coordinator
 
-	rollCalls rollCalls
-
-	mu       sync.Mutex
-	memories map[types.NamespacedName]*memory
+	mu        sync.Mutex
+	rollCalls map[*shard.Term]*rollCall
+	memories  map[types.NamespacedName]*memory
 }
 
 // turn is what the passes of all kinds have in common: one object, and the writes that are made for it.
@@ -88,6 +87,8 @@ type memory struct {
 	retry time.Duration
 	// evictionWait is the same for a disruption budget's refusal.
 	evictionWait time.Duration
+	// countsHeldSince is that of the last Plan.
+	countsHeldSince time.Time
 	// flights are a run's measurements that are not in its status yet.
 	flights flights
 	// inquiries are what AWS is being asked about a Rollout.

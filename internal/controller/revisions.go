@@ -3,30 +3,19 @@ package controller
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 	appsv1 "k8s.io/api/apps/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/tools/cache"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
-	"github.com/outrigger-cd/outrigger/internal/shard"
 )
 
-const (
-	// crowd is the number of Rollouts in a namespace above which their ReplicaSets are read by name. A list
-	// costs the API server a look at every ReplicaSet of the namespace, whatever its selector.
-	crowd = 10
-	// parallelReads is enough for the default history to take one round trip.
-	parallelReads = 16
-	rollCallPage  = 500
-)
+// parallelReads is enough for the default history to take one round trip.
+const parallelReads = 16
 
 // readReplicaSets reads those of a live Snapshot. cached are the ones that the cache has for the Rollout.
 func (p *pass) readReplicaSets(ctx context.Context, ro *v1alpha1.Rollout, cached []*appsv1.ReplicaSet) ([]*appsv1.ReplicaSet, error) {
@@ -56,7 +45,7 @@ func (p *pass) readByName(ctx context.Context, ro *v1alpha1.Rollout, names []str
 	if _, experiments := usesAnalysis(ro); experiments || ro.Status.StableRS == "" {
 		return nil, false, nil
 	}
-	if present, err := p.rollCall(ctx); !present {
+	if present, err := p.rollCallOf(ctx, p.memory.term).take(ctx, p.key.Namespace); !present {
 		return nil, false, err
 	}
 	// The roll call may have been answered by a cache that has moved on since the names were taken.
@@ -70,81 +59,6 @@ func (p *pass) readByName(ctx context.Context, ro *v1alpha1.Rollout, names []str
 		return slices.ContainsFunc(found, func(rs *appsv1.ReplicaSet) bool { return rs.Labels[v1alpha1.HashLabel] == hash })
 	}
 	return found, has(ro.Status.StableRS) && has(ro.Status.CurrentPodHash), err
-}
-
-// rollCalls has, for each crowded namespace, whether the cache has every ReplicaSet from before a term.
-// Those that come later are this replica's own work.
-type rollCalls struct {
-	mu    sync.Mutex
-	taken map[rollCallKey]*rollCall
-}
-
-type rollCallKey struct {
-	term      *shard.Term
-	namespace string
-}
-
-type rollCall struct {
-	mu   sync.Mutex
-	done bool
-	// absent are the ReplicaSets that the cache did not have, at the version of the list.
-	absent  []types.NamespacedName
-	version string
-}
-
-// of returns nil unless the namespace is crowded, or has been in this term.
-func (r *rollCalls) of(key rollCallKey, crowded func() bool) *rollCall {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.taken[key] == nil && crowded() {
-		if r.taken == nil {
-			r.taken = map[rollCallKey]*rollCall{}
-		}
-		maps.DeleteFunc(r.taken, func(key rollCallKey, _ *rollCall) bool { return key.term.Lapsed() })
-		r.taken[key] = &rollCall{}
-	}
-	return r.taken[key]
-}
-
-// rollCall reports whether the namespace is crowded and the cache knows of all its ReplicaSets. A watch
-// cannot tell that, since it is as silent when it is stuck as when nothing happens. So the first pass of a
-// term compares the cache with a list.
-func (p *pass) rollCall(ctx context.Context) (present bool, _ error) {
-	namespace := p.key.Namespace
-	call := p.rollCalls.of(rollCallKey{p.memory.term, namespace}, func() bool {
-		return len(byIndex[metav1.Object](p.caches.rollouts, cache.NamespaceIndex, namespace)) > crowd
-	})
-	if call == nil {
-		return false, nil
-	}
-	call.mu.Lock()
-	defer call.mu.Unlock()
-	isCached := func(key types.NamespacedName) bool {
-		_, found := byKey[metav1.Object](p.caches.replicaSets, key)
-		return found
-	}
-	options := metav1.ListOptions{LabelSelector: v1alpha1.HashLabel, Limit: rollCallPage}
-	for !call.done {
-		page, err := p.api.metadata.Resource(replicaSetResource).Namespace(namespace).List(ctx, options)
-		if err != nil {
-			call.absent = nil
-			return false, fmt.Errorf("list ReplicaSets: %w", err)
-		}
-		for i := range page.Items {
-			if key := keyOf(&page.Items[i]); !isCached(key) {
-				call.absent = append(call.absent, key)
-			}
-		}
-		call.version, call.done, options.Continue = page.ResourceVersion, page.Continue == "", page.Continue
-		// A watch that has come as far as the list makes the rest of it needless.
-		if reached(p.caches.position().replicaSets, call.version) {
-			call.done, call.absent = true, nil
-		}
-	}
-	if call.absent = slices.DeleteFunc(call.absent, isCached); len(call.absent) > 0 && reached(p.caches.position().replicaSets, call.version) {
-		call.absent = nil // They were deleted.
-	}
-	return len(call.absent) == 0, nil
 }
 
 // listReplicaSets returns those that the Rollout selects, and those of known that still exist.

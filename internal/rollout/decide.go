@@ -65,8 +65,9 @@ func pursue(v *view, c course) Plan {
 	r, waiting := report(v, c, m), cmp.Or(m.waiting, c.waiting)
 
 	var status []Action
-	if until, ok := r.mayWait(v, waiting); ok && len(m.prepare)+len(m.actions) == 0 {
-		r.wakeAt = earliest(r.wakeAt, until)
+	var heldSince time.Time
+	if since, ok := r.mayWait(v, waiting); ok && len(m.prepare)+len(m.actions) == 0 {
+		heldSince, r.wakeAt = since, earliest(r.wakeAt, since.Add(countsDelay))
 	} else {
 		status = writeStatus(v.ro, r.status, r.events)
 	}
@@ -79,6 +80,8 @@ func pursue(v *view, c course) Plan {
 		Waiting:   waiting.text,
 		WaitingOn: waiting.on,
 		WakeAt:    earliest(c.wakeAt, m.wakeAt, r.wakeAt),
+
+		CountsHeldSince: heldSince,
 	}
 }
 

@@ -25,6 +25,8 @@ type Plan struct {
 	WaitingOn Party
 	// WakeAt is zero when only a watch event can change the answer.
 	WakeAt time.Time
+	// CountsHeldSince is when the status fell behind the pod counts, if their write is being put off.
+	CountsHeldSince time.Time
 }
 
 // Need is something that is too costly to put in every Snapshot. One field is set, and a Plan never

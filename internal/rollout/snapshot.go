@@ -1,6 +1,8 @@
 package rollout
 
 import (
+	"time"
+
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -22,6 +24,8 @@ type Snapshot struct {
 	WorkloadError error
 	// Reverts are only reported.
 	Reverts []Revert
+	// CountsHeldSince is the last Plan's, unless that was lost.
+	CountsHeldSince time.Time
 
 	// ReplicaSets carry the hash label, and the Rollout either controls them or selects them.
 	// Unless Live is set, their pod specs may be cut down to the affinity.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
@@ -36,8 +37,8 @@ func writeStatus(ro *v1alpha1.Rollout, status v1alpha1.RolloutStatus, events []E
 	return []Action{{Verb: UpdateStatus, Before: ro, Object: &after, Why: why, Events: events}}
 }
 
-// mayWait returns until when a status can go unwritten: one that has only new counts, of a release that is
-// waiting for pods and has just reported progress. A shortage beyond maxUnavailable is news at once.
+// mayWait reports whether a status can go unwritten, and since when it has: one that has only new counts, of a
+// release that is waiting for pods and had just reported progress. A shortage beyond maxUnavailable is news at once.
 func (r *statement) mayWait(v *view, waiting wait) (time.Time, bool) {
 	stored := &v.ro.Status
 	progress := findCondition(stored.Conditions, v1alpha1.RolloutProgressing)
@@ -46,13 +47,13 @@ func (r *statement) mayWait(v *view, waiting wait) (time.Time, bool) {
 		return time.Time{}, false
 	}
 	// A time in the future comes from another replica's clock.
-	since := progress.LastUpdateTime.Time
-	until := since.Add(countsDelay)
-	return until, !v.now.Before(since) && v.now.Before(until) && !sameStatus(stored, &r.status) && sameButForCounts(stored, r.status)
+	recent := func(t, at time.Time) bool { return !at.Before(t) && at.Before(t.Add(countsDelay)) }
+	since := earliest(v.countsHeldSince, v.now)
+	return since, recent(progress.LastUpdateTime.Time, since) && recent(since, v.now) && !sameStatus(stored, &r.status) && sameButForCounts(stored, r.status)
 }
 
-// sameButForCounts reports whether all that is new in next is the counts, the message that words them and
-// the note that they have moved.
+// sameButForCounts reports whether all that is new in next is the counts, the message that words them, the
+// note that they have moved, and that they are enough again: the next step is about to undo that.
 func sameButForCounts(stored *v1alpha1.RolloutStatus, next v1alpha1.RolloutStatus) bool {
 	next.Replicas, next.UpdatedReplicas, next.HPAReplicas = stored.Replicas, stored.UpdatedReplicas, stored.HPAReplicas
 	next.ReadyReplicas, next.AvailableReplicas = stored.ReadyReplicas, stored.AvailableReplicas
@@ -62,6 +63,10 @@ func sameButForCounts(stored *v1alpha1.RolloutStatus, next v1alpha1.RolloutStatu
 	next.Conditions = slices.Clone(next.Conditions)
 	was, is := findCondition(stored.Conditions, v1alpha1.RolloutProgressing), findCondition(next.Conditions, v1alpha1.RolloutProgressing)
 	if is.Reason == reasonUpdated && (was.Reason == reasonUpdated || was.Reason == reasonCreated) {
+		*is = *was
+	}
+	was, is = findCondition(stored.Conditions, v1alpha1.RolloutAvailable), findCondition(next.Conditions, v1alpha1.RolloutAvailable)
+	if was != nil && is != nil && is.Status == corev1.ConditionTrue {
 		*is = *was
 	}
 	return sameStatus(stored, &next)

@@ -25,6 +25,8 @@ type view struct {
 	// workload is nil without a workloadRef.
 	workload *Workload
 	reverts  []Revert
+	// countsHeldSince is zero unless an earlier decision put off a write of the counts.
+	countsHeldSince time.Time
 
 	// revisions are oldest first. They include current even if its ReplicaSet is yet to be created.
 	revisions []*revision
@@ -63,7 +65,7 @@ func observe(s Snapshot, now time.Time, missing *condition) (*view, *Need) {
 	ro := s.Rollout
 	v := &view{spec: resolve(&ro.Spec), ro: ro, now: now, services: s.Services, budgets: s.Budgets, podDepth: s.PodDepth}
 	v.runs, v.allRuns, v.templates, v.templateError = controlled(s.Runs, ro), s.Runs, s.Templates, s.TemplateError
-	v.workload, v.reverts = s.Workload, s.Reverts
+	v.workload, v.reverts, v.countsHeldSince = s.Workload, s.Reverts, s.CountsHeldSince
 	v.answers = s.Answers
 	v.experiments, v.allExperiments = controlled(s.Experiments, ro), s.Experiments
 	for _, rs := range s.ReplicaSets {

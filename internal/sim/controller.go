@@ -37,6 +37,8 @@ type worker struct {
 	actions  []rollout.Action
 	versions map[types.UID]string
 	waiting  string
+
+	countsHeldSince time.Time
 }
 
 func reached(now, at time.Time) bool { return !at.IsZero() && !now.Before(at) }
@@ -44,7 +46,7 @@ func reached(now, at time.Time) bool { return !at.IsZero() && !now.Before(at) }
 func (w *worker) ready(now time.Time) bool { return w.due || reached(now, w.wakeAt) }
 
 func (w *worker) take(plan rollout.Plan) {
-	*w = worker{wakeAt: plan.WakeAt, waiting: plan.Waiting, actions: plan.Actions, versions: map[types.UID]string{}}
+	*w = worker{wakeAt: plan.WakeAt, waiting: plan.Waiting, actions: plan.Actions, versions: map[types.UID]string{}, countsHeldSince: plan.CountsHeldSince}
 }
 
 // dropPlan is a failed write: the rest of the plan is lost and a new pass is due.
@@ -53,6 +55,7 @@ func (w *worker) dropPlan() { w.actions, w.due = nil, true }
 // crash loses every plan in hand and every measurement that is not yet recorded.
 func (c *Cluster) crash() {
 	c.controller.dropPlan()
+	c.controller.countsHeldSince = time.Time{}
 	c.forgetCalls()
 	c.controller.experimenters, c.controller.analysts = map[types.UID]*worker{}, map[types.UID]*analyst{}
 }
@@ -148,7 +151,7 @@ func (c *Cluster) decideAfterRefusal() {
 
 func (c *Cluster) decide(s rollout.Snapshot) rollout.Plan {
 	for {
-		s.Answers = c.plugins.answers
+		s.Answers, s.CountsHeldSince = c.plugins.answers, c.controller.countsHeldSince
 		plan := c.options.Decide(s, c.now)
 		switch need := plan.Need; {
 		case need == nil:
