@@ -54,6 +54,14 @@ func (b *bench) settledAt(ctx context.Context, p *population, inDepth bool) (sta
 		return cost, err
 	}
 	defer c.stop()
+	// A controller that has skipped Rollouts gets no figures.
+	scraped, err := c.measureScrape(ctx)
+	if err != nil {
+		return cost, err
+	}
+	if scraped.reconciled < p.size {
+		return cost, fmt.Errorf("the controller fell idle when, by its metrics, it had looked at %d of %d Rollouts", scraped.reconciled, p.size)
+	}
 
 	var none, memoryTarget, startTarget, commandTarget report.Target
 	switch p.size {
@@ -72,13 +80,6 @@ func (b *bench) settledAt(ctx context.Context, p *population, inDepth bool) (sta
 	set("Its peak until then", "MiB", 0, none, cost.peak)
 	set("Writes until then, Events included", "", 0, report.AtMost(0), cost.writes)
 
-	scraped, err := c.measureScrape(ctx)
-	if err != nil {
-		return cost, err
-	}
-	if scraped.reconciled < p.size {
-		return cost, fmt.Errorf("the controller fell idle when, by its metrics, it had looked at %d of %d Rollouts", scraped.reconciled, p.size)
-	}
 	if err := c.profileHeap(ctx, fmt.Sprint("settled-", p.size)); err != nil || !inDepth {
 		return cost, err
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"log"
 	"time"
 
@@ -66,7 +67,14 @@ func (p *population) start(ctx context.Context, rest time.Duration, profile stri
 	cost = start{answered: answered.Sub(c.started), cpu: c.cpu(), peak: peak()}
 	cost.memory, cost.resident = c.memory()
 	sent, err := p.requestsSince(ctx, earlier)
-	cost.writes = sent.writes() + sent[eventWrites] - float64(o.of(last).changes)
+	if err != nil {
+		return nil, cost, err
+	}
+	answers := float64(o.of(last).changes)
+	if sent[rolloutWrites] < answers {
+		return nil, cost, fmt.Errorf("the API server has counted too few of the controller's requests to be believed: %v", sent)
+	}
+	cost.writes = sent.writes() + sent[eventWrites] - answers
 	log.Printf("  %d Rollouts: acted after %.2f s; at rest %.0f MiB and %.2f s of CPU; %v", p.size, cost.answered.Seconds(), cost.memory, cost.cpu, sent)
-	return c, cost, err
+	return c, cost, nil
 }
