@@ -92,7 +92,10 @@ func approval(v *view, c *course) wait {
 }
 
 func fullSize(v *view, c *course) wait {
-	c.status.BlueGreen.ScaleUpPreviewCheckPoint = v.blueGreen.PreviewReplicaCount != nil
+	// The checkpoint stands for gates that were passed. A right to skip them can lapse before the switch (G6).
+	s := &c.status.BlueGreen
+	passed := s.ScaleUpPreviewCheckPoint || !c.skipsSteps(v) || v.main.selects(v.current)
+	s.ScaleUpPreviewCheckPoint = passed && v.blueGreen.PreviewReplicaCount != nil
 	return aim(v, *c).currentLacks(v)
 }
 
