@@ -31,7 +31,8 @@ func (e *edit) relabel(v *view, c course) []Action {
 		} else {
 			e.annotate(v1alpha1.EphemeralMetadataAnnotation, encodeMetadata(want), why)
 		}
-		if !e.empty() || e.marked(v1alpha1.RecountAnnotation) {
+		// Even a status that shows no pods may leave out one that was only just created.
+		if !e.planned {
 			retired.Labels, retired.Annotations = merged(retired.Labels, have.Labels), merged(retired.Annotations, have.Annotations)
 			e.annotate(v1alpha1.RelabelAnnotation, encodeMetadata(retired), why)
 		}
