@@ -25,6 +25,8 @@ type revision struct {
 	// asked is spec.replicas. The other counts come from the status and, if they were read, the pods;
 	// where the two differ, the one that allows less is taken.
 	asked, running, ready, available int
+	// reportedReady is the status's count alone.
+	reportedReady int
 	// pods are those that are not terminating.
 	pods []*corev1.Pod
 
@@ -49,6 +51,7 @@ func newRevision(rs *appsv1.ReplicaSet) *revision {
 	if r.leaving() {
 		r.ready, r.available = 0, 0
 	}
+	r.reportedReady = r.ready
 	return r
 }
 
@@ -106,8 +109,16 @@ func (r *revision) marked(annotation string) bool {
 // removes pods that are not ready first, but it ignores minReadySeconds: among the ready ones it may
 // well pick those that are available.
 func (r *revision) availableAt(size int) int {
-	return max(0, r.available-max(0, r.ready-size))
+	ready := r.ready
+	if size < r.asked {
+		ready = max(ready, r.freeSize())
+	}
+	return max(0, r.available-max(0, ready-size))
 }
+
+// freeSize is how far the revision can shrink by shedding pods that are not ready. The status has to agree
+// that they are not: it is the ReplicaSet controller's view, by which that picks the pods to remove.
+func (r *revision) freeSize() int { return min(r.asked, max(r.ready, r.reportedReady)) }
 
 // serving is the available pods that no earlier scale-down has already given up.
 func (r *revision) serving() int { return r.availableAt(r.asked) }
@@ -118,7 +129,7 @@ func (r *revision) leastSize(spare int) int {
 	if r.available == 0 || r.serving() <= spare {
 		return 0
 	}
-	return min(r.asked, r.ready) - max(0, spare)
+	return r.freeSize() - max(0, spare)
 }
 
 // byAge orders revisions oldest first. Creation times have whole seconds, so the first revision
