@@ -162,6 +162,10 @@ func reweigh(v *view, t target, d detours, ahead map[*lane]*lane) []Action {
 		} else {
 			weight = min(weight, max(goal, v.maxWeight-router.Total(split.Additional)-max(split.Stable, t.capacity(v, v.main))))
 		}
+		routes := routes
+		if !split.Extra && t.deadEnd(v) != nil {
+			routes = nil
+		}
 		additional := d.allot(v, t, split, weight)
 		change := v.routers[i].Steer(router.Want{Weight: weight, Draining: v.inFlight(v.trial) > 0, Routes: routes, Additional: additional})
 		if change == nil {
@@ -216,6 +220,17 @@ func (t target) capacity(v *view, l *lane) int {
 		}
 	}
 	return capacity
+}
+
+// deadEnd returns a revision with no available pod that the trial lane has left too lately for every proxy to
+// know, or nil. Header and mirror routes wait for that, as a weight does.
+func (t target) deadEnd(v *view) *revision {
+	for _, r := range v.revisions {
+		if _, exposed := r.exposure.Lanes[v.trial.name]; exposed && r != t.trial && r.serving() == 0 {
+			return r
+		}
+	}
+	return nil
 }
 
 func routeActions(change *router.Change, why string) (actions []Action) {

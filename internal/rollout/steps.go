@@ -64,15 +64,19 @@ func userPause(v *view, _ *course) wait {
 	return noWait
 }
 
-// targetReached holds a step that moves pods, and the promotion, until they are in place.
+// targetReached holds a step that moves pods, and the promotion, until they are in place. A step that
+// sets a route waits only for the lane to be safe for it.
 func targetReached(v *view, c *course) wait {
 	if c.step == len(v.steps) {
 		return aim(v, *c).currentLacks(v)
 	}
-	if step := &v.steps[c.step]; step.SetWeight == nil && step.SetCanaryScale == nil {
-		return noWait
+	switch step := &v.steps[c.step]; {
+	case step.SetWeight != nil, step.SetCanaryScale != nil:
+		return aim(v, *c).lacks(v)
+	case step.SetHeaderRoute != nil, step.SetMirrorRoute != nil:
+		return aim(v, *c).routesLack(v)
 	}
-	return aim(v, *c).lacks(v)
+	return noWait
 }
 
 // evidence holds a step until its own run or experiment has passed, and the promotion until the

@@ -154,6 +154,17 @@ func (t target) trafficLacks(v *view) wait {
 	if name := v.unconfirmed(); name != "" {
 		return OnTraffic.wait("%s to be confirmed", name)
 	}
+	return t.routesLack(v)
+}
+
+// routesLack says why the header and mirror routes cannot be added yet.
+func (t target) routesLack(v *view) wait {
+	if len(t.routes) == 0 || v.trial == nil || v.trial.extra {
+		return noWait
+	}
+	if r := t.deadEnd(v); r != nil {
+		return OnTraffic.wait("the %s lane to drain from %s", v.trial.name, r.name())
+	}
 	return noWait
 }
 
