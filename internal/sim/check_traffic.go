@@ -40,6 +40,12 @@ func (k *checker) checkTraffic(c *Cluster, action rollout.Action, before state, 
 	}
 	floor := min(k.pass.minPods, k.pass.replicas)
 
+	// Until their first orders, the router plugins send traffic as the routes' owner wrote it.
+	if own := c.plugins.router.weights; own != nil {
+		if _, ordered := named(before.routes, own.Name); !ordered {
+			before.routes = append(slices.Clip(before.routes), own)
+		}
+	}
 	was := before.shares()
 	for hash, share := range c.stored.shares() {
 		rs := c.stored.replicaSet(hash)

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"pgregory.net/rapid"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
@@ -56,4 +57,24 @@ func TestTakingAPluginsErrorForSuccessIsCaught(t *testing.T) {
 		return rollout.Decide(s, now)
 	}
 	mustBreak(t, stories(pluggedCanaries, []string{"mood", "abort", "wait"}), Options{Decide: credulous}, "G3", "leaves")
+}
+
+// The routes' owner has put all traffic on the Services already, so first orders that say the same raise no share.
+func TestFirstOrdersThatMoveNoTrafficNeedNoPods(t *testing.T) {
+	t.Parallel()
+	c, ro := New(Options{PodStart: time.Minute}), newRollout()
+	patch(t, &ro.Spec, `{replicas: 0, strategy: {canary: {pingPong: {pingService: ping, pongService: pong}, trafficRouting: {plugins: {example/router: {}}}}}}`)
+	setUp(c, ro)
+	c.Apply(ro)
+	for slices.ContainsFunc(c.stored.services, func(s *corev1.Service) bool { return s.Spec.Selector[v1alpha1.HashLabel] == "" }) {
+		if !c.step() {
+			t.Fatal("the Services were not pointed")
+		}
+	}
+	if c.proxy.ordered != nil {
+		t.Fatal("the orders came before the Services")
+	}
+	c.Edit(func(spec *v1alpha1.RolloutSpec) { spec.Replicas = new(int32(6)) })
+	check(t, c.Settle(2*time.Minute, time.Hour))
+	check(t, checkOutcome(c))
 }
