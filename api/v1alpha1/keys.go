@@ -39,6 +39,9 @@ const (
 	ExposureAnnotation = KeyPrefix + "exposure"
 )
 
+// WorkloadUIDAnnotation is, on a Rollout, the UID of the workload that its status is about.
+const WorkloadUIDAnnotation = KeyPrefix + "workload-uid"
+
 // CancelledAnnotation is "true" on an AnalysisRun or an Experiment whose spec.terminate the controller
 // set. Such a run is not evidence. Without it, spec.terminate is a person's command.
 const CancelledAnnotation = KeyPrefix + "cancelled"

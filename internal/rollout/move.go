@@ -134,16 +134,20 @@ func handOver(v *view, c course, t target) moves {
 	return m
 }
 
-// numberRollout copies the current revision's number, and the workload's generation, to the Rollout.
+// numberRollout copies the current revision's number, and the workload's generation and UID, to the Rollout.
 func numberRollout(v *view) []Action {
-	number, generation := strconv.Itoa(v.currentNumber()), v.workloadGeneration()
-	if v.ro.Annotations[v1alpha1.RevisionAnnotation] == number && v.ro.Annotations[v1alpha1.WorkloadGenerationAnnotation] == generation {
+	number, generation, uid := strconv.Itoa(v.currentNumber()), v.workloadGeneration(), v.workloadUID()
+	if has := v.ro.Annotations; has[v1alpha1.RevisionAnnotation] == number &&
+		has[v1alpha1.WorkloadGenerationAnnotation] == generation && has[v1alpha1.WorkloadUIDAnnotation] == uid {
 		return nil
 	}
 	after := *v.ro
 	after.Annotations = with(v.ro.Annotations, v1alpha1.RevisionAnnotation, number)
 	if after.Annotations[v1alpha1.WorkloadGenerationAnnotation] = generation; generation == "" {
 		delete(after.Annotations, v1alpha1.WorkloadGenerationAnnotation)
+	}
+	if after.Annotations[v1alpha1.WorkloadUIDAnnotation] = uid; uid == "" {
+		delete(after.Annotations, v1alpha1.WorkloadUIDAnnotation)
 	}
 	return []Action{{Verb: Update, Before: v.ro, Object: &after, Why: "revision " + number}}
 }

@@ -118,7 +118,7 @@ func observe(s Snapshot, now time.Time, missing *condition) (*view, *Need) {
 func (v *view) findCurrent(s Snapshot) *revision {
 	ro := v.ro
 	if ro.Status.ObservedGeneration == generationOf(ro) && !wasHalted(&ro.Status) {
-		if r := v.byHash(ro.Status.CurrentPodHash); r != nil && v.workloadSeen(r) {
+		if r := v.byHash(ro.Status.CurrentPodHash); r != nil && v.workloadSeen() {
 			return r
 		}
 	}

@@ -135,11 +135,21 @@ func (v *view) workloadGeneration() string {
 	return strconv.FormatInt(v.workload.Generation, 10)
 }
 
-// workloadSeen reports whether the status is about the workload's present template, given that r is the
-// revision which it calls current. A workload that was created anew counts its generations from 1 again.
-func (v *view) workloadSeen(r *revision) bool {
-	return v.ro.Status.WorkloadObservedGeneration == v.workloadGeneration() &&
-		(v.workload == nil || v.workload.CreationTimestamp.Before(&r.rs.CreationTimestamp))
+// workloadUID is empty without a workloadRef. That of a missing workload stays as it was.
+func (v *view) workloadUID() string {
+	switch {
+	case v.ro.Spec.WorkloadRef == nil:
+		return ""
+	case v.workload == nil:
+		return v.ro.Annotations[v1alpha1.WorkloadUIDAnnotation]
+	}
+	return string(v.workload.UID)
+}
+
+// workloadSeen reports whether the status is about the workload's present template. A workload that was created
+// anew counts its generations from 1 again, so it also takes the UID, which is stored after the status.
+func (v *view) workloadSeen() bool {
+	return v.ro.Status.WorkloadObservedGeneration == v.workloadGeneration() && v.ro.Annotations[v1alpha1.WorkloadUIDAnnotation] == v.workloadUID()
 }
 
 // retiresDeployment reports whether the Rollout is to take the place of a Deployment's own pods.

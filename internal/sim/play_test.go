@@ -15,7 +15,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
-	"github.com/outrigger-cd/outrigger/internal/identity"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
 )
 
@@ -280,11 +279,6 @@ func checkQuiet(c *Cluster) error {
 	}
 	c.now = c.now.Add(24 * time.Hour)
 	s := c.snapshot(c.stored)
-	// A Deployment that is no older than the current ReplicaSet may have been created anew, with the generation
-	// that the status has seen. If its template has another hash, as after an undo, only a live read tells.
-	current := c.stored.replicaSet(s.Rollout.Status.CurrentPodHash)
-	s.Live = s.Workload != nil && !s.Workload.CreationTimestamp.Before(&current.CreationTimestamp) &&
-		!identity.OfTemplate(&s.Workload.Template, s.Rollout.Status.CollisionCount).Has(hashOf(current))
 	if plan := c.options.Decide(s, c.now); plan.Need != nil || len(plan.Actions) > 0 {
 		return &Violation{"G9", fmt.Sprintf("a settled Rollout still has a plan: %+v", plan)}
 	}

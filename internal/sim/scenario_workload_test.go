@@ -37,6 +37,30 @@ func newDeployment(replicas int32) *appsv1.Deployment {
 	return d
 }
 
+// The new Deployment has the generation of the old one, and is older than the ReplicaSet that was planned from that.
+func TestADeploymentReplacedDuringAPassIsReleased(t *testing.T) {
+	c := New(Options{PodStart: time.Second})
+	c.ApplyWorkload(newDeployment(0))
+	ro := newRollout()
+	ro.Spec = v1alpha1.RolloutSpec{
+		Strategy:    v1alpha1.RolloutStrategy{Canary: &v1alpha1.CanaryStrategy{}},
+		WorkloadRef: &v1alpha1.ObjectRef{Kind: "Deployment", Name: "source"},
+	}
+	c.Apply(ro)
+	c.deliver(len(c.controller.undelivered), watchAll)
+	if c.stepController(); len(c.controller.actions) == 0 {
+		t.Fatal("the first pass has no plan")
+	}
+
+	next := newDeployment(0)
+	next.Spec.Template.Spec.Containers[0].Image = "v2"
+	c.putWorkload(nil)
+	c.ApplyWorkload(next)
+	c.now = c.now.Add(2 * time.Second)
+	check(t, c.Settle(time.Minute, time.Hour))
+	check(t, errors.Join(checkOutcome(c), checkQuiet(c)))
+}
+
 func TestAnEarlyScaleDownOfTheDeploymentIsCaught(t *testing.T) {
 	c := New(Options{PodStart: time.Second, Decide: func(s rollout.Snapshot, now time.Time) rollout.Plan {
 		plan := rollout.Decide(s, now)
