@@ -12,6 +12,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
@@ -208,9 +209,13 @@ func (a *adoption) observed() bool {
 
 // isBookkeeping reports whether the action changes only annotations that a controller keeps for itself.
 func isBookkeeping(action rollout.Action) bool {
-	// The first record of the router plugins' orders only restates the status.
 	if before, ok := action.Before.(*v1alpha1.Rollout); ok {
-		was, is := plugged.Read(before, true), plugged.Read(action.Object.(*v1alpha1.Rollout), true)
+		after := action.Object.(*v1alpha1.Rollout)
+		if notesWorkload(before, after) {
+			return true
+		}
+		// The first record of the router plugins' orders only restates the status.
+		was, is := plugged.Read(before, true), plugged.Read(after, true)
 		return was != nil && was.Call() == nil && is.Call() != nil && reflect.DeepEqual(was.Routers()[0].State(), is.Routers()[0].State()) &&
 			reflect.DeepEqual(was.Routers()[1].State(), is.Routers()[1].State())
 	}
@@ -227,6 +232,13 @@ func isBookkeeping(action rollout.Action) bool {
 		return rs
 	}
 	return equality.Semantic.DeepEqual(without(before), without(action.Object.(*appsv1.ReplicaSet)))
+}
+
+// notesWorkload reports whether a write changes only the UID of the workload, which Argo Rollouts does not keep.
+func notesWorkload(before, after *v1alpha1.Rollout) bool {
+	noted := before.DeepCopy()
+	metav1.SetMetaDataAnnotation(&noted.ObjectMeta, v1alpha1.WorkloadUIDAnnotation, after.Annotations[v1alpha1.WorkloadUIDAnnotation])
+	return equality.Semantic.DeepEqual(noted, after)
 }
 
 func describe(action rollout.Action) string {

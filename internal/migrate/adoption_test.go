@@ -17,3 +17,14 @@ func TestUnknownStepHashInAReleaseIsUnsafe(t *testing.T) {
 		}
 	}
 }
+
+func TestNotingTheWorkloadsUIDIsBookkeeping(t *testing.T) {
+	for revision, want := range map[string]bool{"1": true, "2": false} {
+		var before, after v1alpha1.Rollout
+		before.Annotations = map[string]string{v1alpha1.RevisionAnnotation: "1"}
+		after.Annotations = map[string]string{v1alpha1.RevisionAnnotation: revision, v1alpha1.WorkloadUIDAnnotation: "uid"}
+		if got := isBookkeeping(rollout.Action{Verb: rollout.Update, Before: &before, Object: &after}); got != want {
+			t.Errorf("with revision %s it is %v, want %v", revision, got, want)
+		}
+	}
+}
