@@ -2,6 +2,7 @@ package sim
 
 import (
 	"errors"
+	"slices"
 	"testing"
 	"time"
 
@@ -47,9 +48,10 @@ func TestADeploymentReplacedDuringAPassIsReleased(t *testing.T) {
 		WorkloadRef: &v1alpha1.ObjectRef{Kind: "Deployment", Name: "source"},
 	}
 	c.Apply(ro)
-	c.deliver(len(c.controller.undelivered), watchAll)
-	if c.stepController(); len(c.controller.actions) == 0 {
-		t.Fatal("the first pass has no plan")
+	for !slices.ContainsFunc(c.controller.actions, func(a rollout.Action) bool { return a.Verb == rollout.Create }) {
+		if !c.step() {
+			t.Fatal("no ReplicaSet was planned")
+		}
 	}
 
 	next := newDeployment(0)
