@@ -14,7 +14,7 @@ import (
 func TestOnlyAQuantityIsHeldToTheRange(t *testing.T) {
 	for text, refused := range map[string]bool{
 		"250m": false, "1Ei": false, "1E": false, "1e999": false, "1e-0000999": false,
-		"1e-2000000000": true, "1E+2000000000": true, "-.5e1000": true, "e9999": true, "\u00a01e-2000000000 ": true,
+		"1e-2000000000": true, "1E+2000000000": true, "-.5e1000": true, "e9999": true, "\u00a01e-2000000000\u00a0": true,
 		"1" + strings.Repeat("0", 1<<20): true,
 	} {
 		object := map[string]any{"image": text, "args": []any{`"` + text + `"`}}

@@ -170,6 +170,6 @@ func (f *fleet) logs() (lines []string) {
 			lines = append(lines, at+" "+p.name+" "+rest)
 		}
 	}
-	slices.SortStableFunc(lines, func(a, b string) int { return strings.Compare(a[:strings.Index(a, " ")], b[:strings.Index(b, " ")]) })
+	slices.SortStableFunc(lines, func(a, b string) int { return strings.Compare(firstWord(a), firstWord(b)) })
 	return lines
 }

@@ -101,7 +101,7 @@ func (s *site) explain(violations []observer.Violation) {
 			told[v.Guarantee]++
 			about, until := regexp.MustCompile(`\b`+v.App+`\b`), v.At.Add(time.Second)
 			lines := slices.DeleteFunc(slices.Clone(logs), func(line string) bool {
-				at, _ := time.Parse(time.RFC3339, line[:strings.Index(line, " ")]) // A line with no time is kept.
+				at, _ := time.Parse(time.RFC3339, firstWord(line)) // A line with no time is kept.
 				return at.After(until) || !strings.Contains(line, v.App) || !about.MatchString(line)
 			})
 			text += fmt.Sprintf("\nIts last changes:\n  %s\nThe controllers' logs:\n  %s",
@@ -109,4 +109,9 @@ func (s *site) explain(violations []observer.Violation) {
 		}
 		s.t.Error(text)
 	}
+}
+
+func firstWord(line string) string {
+	word, _, _ := strings.Cut(line, " ")
+	return word
 }
