@@ -166,6 +166,7 @@ func (f *controllerFlags) run(cmd *cobra.Command) error {
 	} else if cmd.Flags().Changed("namespace") {
 		options.Logger.Warn("--namespace has no effect without --namespaced: all namespaces are managed")
 	}
+	spaceCollections()
 	return controller.Run(cmd.Context(), config, options)
 }
 
