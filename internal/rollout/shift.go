@@ -128,7 +128,7 @@ func (t target) mayTake(v *view, l *lane, r *revision) bool {
 			total += weight
 		}
 	}
-	return min(total, v.maxWeight) <= max(v.shareOf(r), t.covers(v, r))
+	return min(total, v.maxWeight) <= max(v.shareOf(r), t.gains(v, r))
 }
 
 // lastSelected reports whether the main lane is known to have led to a revision before it lost its hash.
@@ -216,7 +216,7 @@ func (t target) capacity(v *view, l *lane) int {
 	for _, r := range v.revisions {
 		// What a revision gains on one lane it cannot also gain on the other.
 		if _, exposed := r.exposure.Lanes[l.name]; exposed && !other.selects(r) {
-			capacity = min(capacity, t.covers(v, r))
+			capacity = min(capacity, t.gains(v, r))
 		}
 	}
 	return capacity

@@ -119,6 +119,15 @@ func (t target) covers(v *view, r *revision) int {
 	return max(t.vouched[r], min(r.serving(), v.Replicas)*v.maxWeight/v.Replicas)
 }
 
+// gains is the share that a revision may be raised to. A canary that has yet to grow to its floor keeps
+// what it has and gets no more (G4). Stable is not held so: it must always be able to take traffic back.
+func (t target) gains(v *view, r *revision) int {
+	if r == v.current && r != t.main && r.asked < v.floored(1) {
+		return 0
+	}
+	return t.covers(v, r)
+}
+
 // unserved reports whether the canary is without the traffic that its step gives it. With no router that
 // is when it has no pod to take any.
 func (t target) unserved(v *view) bool {

@@ -58,7 +58,7 @@ func (k *checker) checkTraffic(c *Cluster, action rollout.Action, before state, 
 		if n := credit(rs); !k.pass.covered(hash, n, share) {
 			k.fail(c, "G3", fmt.Sprintf("%s gives %s weight %d, with %d available pods", what, rs.Name, share, n))
 		}
-		if hash != k.pass.status.StableRS && share > 1 && int(*rs.Spec.Replicas) < floor && !k.pass.capped && !k.pass.spec.Paused {
+		if hash != k.pass.status.StableRS && share > 1 && int(*rs.Spec.Replicas) < floor {
 			k.fail(c, "G4", fmt.Sprintf("%s gives traffic to %s, which has fewer than %d pods", what, rs.Name, floor))
 		}
 	}

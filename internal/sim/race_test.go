@@ -76,3 +76,28 @@ func TestAPodThatTheStatusLeavesOutIsRelabelled(t *testing.T) {
 	check(t, finish(c))
 	check(t, checkOutcome(c))
 }
+
+func TestACanaryBelowItsFloorGetsNoTraffic(t *testing.T) {
+	c := settledAt(t, `{replicas: 3, strategy: {canary: {stableService: stable, canaryService: canary, minPodsPerReplicaSet: 2, drainSeconds: 0,
+		trafficRouting: {plugins: {argoproj-labs/gatewayAPI: {}}}, replicaProgressThreshold: {type: Pods, value: 1}, steps: [{setWeight: 50}, {pause: {}}]}}}`)
+	c.Edit(func(spec *v1alpha1.RolloutSpec) {
+		spec.Replicas, spec.Template.Spec.Containers[0].Image = new(int32(1)), "v2"
+	})
+	controllerAlone(c)
+
+	// Stable has not finished scaling down, which keeps the canary at one pod. That covers the weight.
+	c.Edit(func(spec *v1alpha1.RolloutSpec) { spec.Replicas = new(int32(2)) })
+	canary := c.Rollout().Status.CurrentPodHash
+	for range 5 {
+		c.syncReplicaSet(c.stored.replicaSet(canary))
+		c.seePods()
+		c.runKubelet()
+		controllerAlone(c)
+	}
+	if rs := c.stored.replicaSet(canary); *rs.Spec.Replicas != 1 || rs.Status.AvailableReplicas != 1 {
+		t.Fatalf("want the canary held at one available pod, got\n%s", summary(c))
+	}
+	check(t, c.checker.err)
+	check(t, finish(c))
+	check(t, checkOutcome(c))
+}
