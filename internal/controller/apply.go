@@ -112,11 +112,10 @@ func (p *turn) write(ctx context.Context, id objectID, action rollout.Action) er
 	client := p.api.metadata.Resource(id.resource).Namespace(id.namespace)
 	switch action.Verb {
 	case rollout.Create:
-		if id.resource == replicaSetResource && p.kind == rolloutKind {
-			// Beforehand, since it may land unseen.
-			p.memory.uncached = append(p.memory.uncached, id.name)
-		}
 		created, err := p.create(ctx, id, action.Object)
+		if id.resource == replicaSetResource && p.kind == rolloutKind {
+			p.memory.noteCreation(id.name, err)
+		}
 		if err == nil {
 			p.wrote(id, action.Object, created.GetResourceVersion())
 		}

@@ -81,6 +81,8 @@ type memory struct {
 	proven bool
 	// uncached names the ReplicaSets that were read or created, and that the cache did not have then.
 	uncached []string
+	// unanswered names those whose creation failed, and may yet land. Each stays until a read finds it.
+	unanswered []string
 	// blind means that the last live read was refused a routing kind or a template. A cache of it may still look fine.
 	blind bool
 	// retry is the last wait after being overtaken, or zero if the last pass was not.

@@ -2,6 +2,7 @@ package controller
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -19,7 +20,7 @@ const parallelReads = 16
 
 // readReplicaSets reads those of a live Snapshot. cached are the ones that the cache has for the Rollout.
 func (p *pass) readReplicaSets(ctx context.Context, ro *v1alpha1.Rollout, cached []*appsv1.ReplicaSet) ([]*appsv1.ReplicaSet, error) {
-	known := slices.Concat(namesOf(cached), p.memory.uncached)
+	known := slices.Concat(namesOf(cached), p.memory.uncached, p.memory.unanswered)
 	slices.Sort(known)
 	known = slices.Compact(known)
 
@@ -32,11 +33,23 @@ func (p *pass) readReplicaSets(ctx context.Context, ro *v1alpha1.Rollout, cached
 	}
 	p.memory.uncached = nil
 	for _, rs := range found {
+		p.memory.unanswered = slices.DeleteFunc(p.memory.unanswered, func(name string) bool { return name == rs.Name })
 		if !slices.ContainsFunc(cached, func(other *appsv1.ReplicaSet) bool { return other.UID == rs.UID }) {
 			p.memory.uncached = append(p.memory.uncached, rs.Name)
 		}
 	}
 	return found, nil
+}
+
+// noteCreation keeps the name of a ReplicaSet that the cache cannot have yet. err is how its creation ended.
+func (m *memory) noteCreation(name string, err error) {
+	names := &m.uncached
+	if _, rejected := errors.AsType[*rejection](err); err != nil && !rejected {
+		names = &m.unanswered
+	}
+	if !slices.Contains(*names, name) {
+		*names = append(*names, name)
+	}
 }
 
 // readByName reports false unless the names are sure to be all of the Rollout's.

@@ -9,6 +9,10 @@ type seriesName struct {
 }
 
 func objectDesc(name, help string, labels ...string) *seriesName {
+	if len(labels) > maxLabels {
+		// At start-up, and not in a scrape.
+		panic(name + " has more labels than maxLabels")
+	}
 	return &seriesName{name, help, labels}
 }
 

@@ -41,7 +41,7 @@ func (s *site) launch(pod string, args ...string) *replica {
 	home, config := s.t.TempDir(), s.cluster.Config()
 	r := &replica{site: s, logFile: filepath.Join(home, "log")}
 	if !s.direct {
-		r.proxy = s.cluster.Proxy(s.t)
+		r.proxy = s.cluster.Proxy(s.t, s.wrappers...)
 		config = r.proxy.Config()
 	}
 	r.user, config.BearerToken = s.cluster.ServiceAccount(s.t, s.namespace, fmt.Sprintf("%s.process-%d", pod, len(s.replicas)))

@@ -11,6 +11,7 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/transport"
 
 	"github.com/outrigger-cd/outrigger/internal/install"
 	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
@@ -27,6 +28,8 @@ type site struct {
 	namespace string
 	// direct leaves out the proxy in front of each replica, which would answer for a dead API server.
 	direct bool
+	// wrappers get the requests that pass those proxies.
+	wrappers []transport.WrapperFunc
 
 	replicas []*replica
 	apps     []*app
