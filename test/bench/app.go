@@ -64,6 +64,23 @@ spec:
             periodSeconds: 5
 `
 
+// bareManifest is the least that the API server accepts.
+const bareManifest = `
+apiVersion: %[1]s
+kind: %[2]s
+metadata: {name: %[3]s, namespace: %[4]s}
+spec:
+  replicas: %[5]d
+  strategy: %[6]s
+  selector:
+    matchLabels: {app.kubernetes.io/name: %[3]s}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: %[3]s}
+    spec:
+      containers: [{name: server, image: "%[7]s"}]
+`
+
 // app is an application, by its number. Their names sort as their numbers do.
 type app int
 
@@ -74,9 +91,16 @@ func (a app) image(revision int) string {
 	return fmt.Sprintf("registry.example.com/%s/%s:1.%d.0", a.namespace(), a.name(), revision)
 }
 
-// applied is the object as "kubectl apply" sends it, with a copy of itself in an annotation.
-func (a app) applied(k kind, revision int) ([]byte, error) {
-	plain, err := yaml.YAMLToJSON(fmt.Appendf(nil, manifest, k.apiVersion, k.name, a.name(), a.namespace(), podsPerApp, k.strategy, a.image(revision)))
+func (a app) render(manifest string, k kind, revision int) ([]byte, error) {
+	return yaml.YAMLToJSON(fmt.Appendf(nil, manifest, k.apiVersion, k.name, a.name(), a.namespace(), podsPerApp, k.strategy, a.image(revision)))
+}
+
+// body is the object as "kubectl apply" sends it, with a copy of itself in an annotation, unless the manifests are bare.
+func (s *site) body(a app, revision int) ([]byte, error) {
+	if s.bare {
+		return a.render(bareManifest, s.kind(), revision)
+	}
+	plain, err := a.render(manifest, s.kind(), revision)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +127,7 @@ func (s *site) request(verb string) *rest.Request {
 
 // apply creates revision 1, and patches in any other. It returns the object's generation.
 func (s *site) apply(ctx context.Context, a app, revision int) (int64, error) {
-	body, err := a.applied(s.kind(), revision)
+	body, err := s.body(a, revision)
 	if err != nil {
 		return 0, err
 	}

@@ -100,7 +100,7 @@ func (b *bench) measure(ctx context.Context) error {
 	for _, part := range b.parts {
 		for _, subject := range b.subjectsOf(part) {
 			log.Printf("%s, %s", part.name, subject.name)
-			if err := withSite(ctx, subject, func(ctx context.Context, s *site) error { return part.measure(b, ctx, s) }); err != nil {
+			if err := withSite(ctx, subject, b.bare, func(ctx context.Context, s *site) error { return part.measure(b, ctx, s) }); err != nil {
 				log.Print("  failed")
 				failures = append(failures, fmt.Errorf("%s, %s: %w", part.name, subject.name, err))
 			}
@@ -111,6 +111,9 @@ func (b *bench) measure(ctx context.Context) error {
 
 func (b *bench) print() {
 	fmt.Printf("\n%s\nMeasured on %d cores of %s.", b.report.Markdown(), runtime.NumCPU(), processor())
+	if b.bare {
+		fmt.Print(" The manifests were bare.")
+	}
 	for _, subject := range b.subjects {
 		switch {
 		case subject.name != report.Peer:

@@ -28,8 +28,6 @@ type sighting struct {
 		Phase, CurrentPodHash, StableRS string
 	}
 	at time.Time
-	// changes is how often the object has been seen to change.
-	changes int
 }
 
 func (s sighting) answers(generation int64) bool {
@@ -84,10 +82,8 @@ func (o *observer) read(stream io.Reader) error {
 		if err := json.Unmarshal(line, &event); err != nil || event.Type == watch.Error {
 			return fmt.Errorf("unexpected event %.300s", line)
 		}
-		name := event.Object.Metadata.Name
 		o.mu.Lock()
-		event.Object.changes = o.latest[name].changes + 1
-		o.latest[name] = event.Object
+		o.latest[event.Object.Metadata.Name] = event.Object
 		o.mu.Unlock()
 		select {
 		case o.changed <- struct{}{}:

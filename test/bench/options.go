@@ -37,6 +37,7 @@ type subject struct {
 type options struct {
 	parts    []part
 	subjects []subject
+	bare     bool
 
 	updates, rounds  int
 	sizes            []int
@@ -56,6 +57,7 @@ func parseOptions(args []string, getenv func(string) string) (o options, err err
 		profiles     = flags.String("profiles", "", "a folder for CPU and heap profiles of Outrigger; taking them raises its figures")
 		sizes        = flags.String("sizes", "1000,2000,10000", "settled: the numbers of Rollouts")
 	)
+	flags.BoolVar(&o.bare, "bare", false, "give a pod nothing but a name and an image, and leave out the annotation of kubectl apply")
 	flags.IntVar(&o.updates, "updates", 100, "update: Rollouts that are updated at once")
 	flags.IntVar(&o.rounds, "rounds", 3, "update: how often; each figure is the median")
 	flags.IntVar(&o.peerLimit, "peer-limit", comparedSize, "settled: the peer runs at the largest size up to this")

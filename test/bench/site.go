@@ -34,6 +34,7 @@ const (
 // site is a new cluster that is set up for one subject.
 type site struct {
 	subject    subject
+	bare       bool
 	cluster    *sandbox.Cluster
 	client     kubernetes.Interface
 	kubeconfig string
@@ -43,13 +44,13 @@ type site struct {
 	fail context.CancelCauseFunc
 }
 
-func withSite(ctx context.Context, subject subject, measure func(context.Context, *site) error) (err error) {
+func withSite(ctx context.Context, subject subject, bare bool, measure func(context.Context, *site) error) (err error) {
 	cluster, err := sandbox.Start(ctx, sandbox.Options{})
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, cluster.Stop()) }()
-	s := &site{subject: subject, cluster: cluster, kubeconfig: filepath.Join(cluster.Dir(), "controller.kubeconfig")}
+	s := &site{subject: subject, bare: bare, cluster: cluster, kubeconfig: filepath.Join(cluster.Dir(), "controller.kubeconfig")}
 	if s.client, err = kubernetes.NewForConfig(cluster.Config()); err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ type start struct {
 	// cpu is in seconds, and the next three in MiB.
 	cpu                    float64
 	memory, peak, resident float64
-	// writes leaves out Leases and that answer.
+	// writes leaves out Leases and the one write of that answer.
 	writes float64
 }
 
@@ -70,11 +70,10 @@ func (p *population) start(ctx context.Context, rest time.Duration, profile stri
 	if err != nil {
 		return nil, cost, err
 	}
-	answers := float64(o.of(last).changes)
-	if sent[rolloutWrites] < answers {
+	if sent[rolloutWrites] < 1 {
 		return nil, cost, fmt.Errorf("the API server has counted too few of the controller's requests to be believed: %v", sent)
 	}
-	cost.writes = sent.writes() + sent[eventWrites] - answers
+	cost.writes = sent.writes() + sent[eventWrites] - 1
 	log.Printf("  %d Rollouts: acted after %.2f s; at rest %.0f MiB and %.2f s of CPU; %v", p.size, cost.answered.Seconds(), cost.memory, cost.cpu, sent)
 	return c, cost, nil
 }
