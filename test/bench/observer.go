@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"sync"
@@ -17,8 +18,8 @@ import (
 // sighting is the little that is decoded of a Rollout or a Deployment, so that watching costs next to nothing.
 type sighting struct {
 	Metadata struct {
-		Name       string
-		Generation int64
+		Name, ResourceVersion string
+		Generation            int64
 	}
 	Status struct {
 		// A string in a Rollout, a number in a Deployment.
@@ -46,6 +47,8 @@ type observer struct {
 	mu      sync.Mutex
 	latest  map[string]sighting
 	changed chan struct{}
+	// version is how far the watch has come.
+	version string
 }
 
 func (s *site) observe(ctx context.Context) (*observer, error) {
@@ -54,22 +57,26 @@ func (s *site) observe(ctx context.Context) (*observer, error) {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(ctx)
-	stream, err := s.request("GET").Param("watch", "true").Param("resourceVersion", list.ResourceVersion).Stream(ctx)
-	if err != nil {
-		stop()
-		return nil, err
-	}
-	o := &observer{stop: stop, latest: map[string]sighting{}, changed: make(chan struct{}, 1)}
+	o := &observer{stop: stop, latest: map[string]sighting{}, changed: make(chan struct{}, 1), version: list.ResourceVersion}
 	go func() {
-		defer stream.Close()
-		if err := o.read(stream); ctx.Err() == nil {
+		err := o.watch(ctx, s)
+		// A busy API server closes a watch that falls behind.
+		for errors.Is(err, io.EOF) {
+			err = o.watch(ctx, s)
+		}
+		if ctx.Err() == nil {
 			s.fail(fmt.Errorf("the watch of %s ended: %w", s.kind().resource, err))
 		}
 	}()
 	return o, nil
 }
 
-func (o *observer) read(stream io.Reader) error {
+func (o *observer) watch(ctx context.Context, s *site) error {
+	stream, err := s.request("GET").Param("watch", "true").Param("resourceVersion", o.version).Stream(ctx)
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
 	for lines := bufio.NewReaderSize(stream, 1<<16); ; {
 		line, err := lines.ReadBytes('\n')
 		if err != nil {
@@ -82,6 +89,7 @@ func (o *observer) read(stream io.Reader) error {
 		if err := json.Unmarshal(line, &event); err != nil || event.Type == watch.Error {
 			return fmt.Errorf("unexpected event %.300s", line)
 		}
+		o.version = event.Object.Metadata.ResourceVersion
 		o.mu.Lock()
 		o.latest[event.Object.Metadata.Name] = event.Object
 		o.mu.Unlock()
