@@ -17,9 +17,6 @@ import (
 	"github.com/outrigger-cd/outrigger/internal/sandbox/tether"
 )
 
-// defaultMetricsPort is the same in both products.
-const defaultMetricsPort = 8090
-
 // controller is a running process of the subject.
 type controller struct {
 	process
@@ -55,10 +52,8 @@ func (s *site) launch(replica int, flags ...string) (*controller, error) {
 		return nil, err
 	}
 	defer log.Close()
-	c := &controller{metricsPort: defaultMetricsPort + replica}
-	if replica > 0 {
-		flags = append(flags, fmt.Sprint("--metricsPort=", c.metricsPort), "--healthzPort=0")
-	}
+	c := &controller{metricsPort: s.subject.metricsPort + replica}
+	flags = append(flags, fmt.Sprint("--metricsPort=", c.metricsPort), "--healthzPort=0")
 	cmd := exec.Command(s.subject.command[0], slices.Concat(s.subject.command[1:], []string{"--kubeconfig=" + s.kubeconfig}, flags)...)
 	cmd.Stdout, cmd.Stderr = log, log
 	// Nothing is inherited: a GOGC or GOMEMLIMIT of the user's would change the figures.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"iter"
 	"log"
 	"os"
 	"os/exec"
@@ -98,15 +99,38 @@ func rerunInOwnNetwork(ctx context.Context) error {
 func (b *bench) measure(ctx context.Context) error {
 	var failures []error
 	for _, part := range b.parts {
+		var turns []func(pass func())
 		for _, subject := range b.subjectsOf(part) {
-			log.Printf("%s, %s", part.name, subject.name)
-			if err := withSite(ctx, subject, b.bare, func(ctx context.Context, s *site) error { return part.measure(b, ctx, s) }); err != nil {
-				log.Print("  failed")
-				failures = append(failures, fmt.Errorf("%s, %s: %w", part.name, subject.name, err))
-			}
+			turns = append(turns, func(pass func()) {
+				announce := func() { log.Printf("%s, %s", part.name, subject.name) }
+				announce()
+				if err := withSite(ctx, subject, b.bare, func(ctx context.Context, s *site) error {
+					s.giveWay = func() { pass(); announce() }
+					return part.measure(b, ctx, s)
+				}); err != nil {
+					log.Print("  failed")
+					failures = append(failures, fmt.Errorf("%s, %s: %w", part.name, subject.name, err))
+				}
+			})
 		}
+		takeTurns(turns)
 	}
 	return errors.Join(failures...)
+}
+
+// takeTurns runs one function at a time, each until it ends or passes, and goes round until all have ended.
+func takeTurns(functions []func(pass func())) {
+	var waiting []func() (struct{}, bool)
+	for _, function := range functions {
+		resume, stop := iter.Pull(func(yield func(struct{}) bool) { function(func() { yield(struct{}{}) }) })
+		defer stop()
+		waiting = append(waiting, resume)
+	}
+	for ; len(waiting) > 0; waiting = waiting[1:] {
+		if _, more := waiting[0](); more {
+			waiting = append(waiting, waiting[0])
+		}
+	}
 }
 
 func (b *bench) print() {

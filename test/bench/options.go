@@ -28,6 +28,8 @@ const (
 type subject struct {
 	name    report.Subject
 	command []string
+	// metricsPort is that of the first replica.
+	metricsPort int
 	// crds is a folder of CRDs that replace the sandbox's.
 	crds string
 	// profiles is the folder for profiles, if any are wanted.
@@ -59,7 +61,7 @@ func parseOptions(args []string, getenv func(string) string) (o options, err err
 	)
 	flags.BoolVar(&o.bare, "bare", false, "give a pod nothing but a name and an image, and leave out the annotation of kubectl apply")
 	flags.IntVar(&o.updates, "updates", 100, "update: Rollouts that are updated at once")
-	flags.IntVar(&o.rounds, "rounds", 3, "update: how often; each figure is the median")
+	flags.IntVar(&o.rounds, "rounds", 3, "how often an update is made, and a start at the peer's size; each figure is the median")
 	flags.IntVar(&o.peerLimit, "peer-limit", comparedSize, "settled: the peer runs at the largest size up to this")
 	flags.IntVar(&o.commands, "commands", 300, "settled: commands to time, at the largest size and at the peer's")
 	flags.DurationVar(&o.rest, "rest", 10*time.Second, "settled, unrelated: how long a controller is idle before its memory is read")
@@ -85,8 +87,8 @@ func parseOptions(args []string, getenv func(string) string) (o options, err err
 		o.parts = append(o.parts, parts[i])
 	}
 
-	ours := subject{name: report.Outrigger, command: []string{*controller, "controller"}, crds: *crds, profiles: *profiles}
-	peer := subject{name: report.Peer, command: []string{getenv(peerEnv), "--qps=1000", "--burst=2000"}}
+	ours := subject{name: report.Outrigger, command: []string{*controller, "controller"}, metricsPort: 8090, crds: *crds, profiles: *profiles}
+	peer := subject{name: report.Peer, command: []string{getenv(peerEnv), "--qps=1000", "--burst=2000"}, metricsPort: 8190}
 	if tree := getenv(peerTreeEnv); tree != "" {
 		peer.crds = filepath.Join(tree, "manifests", "crds")
 	}

@@ -31,8 +31,11 @@ func (b *bench) settled(ctx context.Context, s *site) error {
 		if err := p.grow(ctx, size); err != nil {
 			return err
 		}
-		if starts[i], err = b.settledAt(ctx, p, size == compared || i == len(sizes)-1); err != nil {
+		if starts[i], err = b.settledAt(ctx, p, size == compared, size == compared || i == len(sizes)-1); err != nil {
 			return err
+		}
+		if size == compared && i < len(sizes)-1 {
+			s.giveWay() // The peer finishes, and frees the machine for the larger sizes.
 		}
 	}
 	if last := len(sizes) - 1; last > 0 {
@@ -48,7 +51,20 @@ func (b *bench) settled(ctx context.Context, s *site) error {
 }
 
 // settledAt measures a start, and in depth also a scrape and commands.
-func (b *bench) settledAt(ctx context.Context, p *population, inDepth bool) (start, error) {
+func (b *bench) settledAt(ctx context.Context, p *population, compared, inDepth bool) (start, error) {
+	var answered []float64
+	for compared && len(answered) < b.rounds-1 {
+		p.giveWay()
+		c, cost, err := p.start(ctx, 0, fmt.Sprint("start-", p.size))
+		if err != nil {
+			return cost, err
+		}
+		c.stop()
+		answered = append(answered, cost.answered.Seconds())
+	}
+	if compared {
+		p.giveWay()
+	}
 	c, cost, err := p.start(ctx, b.rest, fmt.Sprint("start-", p.size))
 	if err != nil {
 		return cost, err
@@ -74,7 +90,7 @@ func (b *bench) settledAt(ctx context.Context, p *population, inDepth bool) (sta
 	set := func(name, unit string, decimals int, target report.Target, value float64) {
 		section.Set(report.Figure{Name: name, Unit: unit, Decimals: decimals, Target: target}, p.subject.name, value)
 	}
-	set("Start until a changed Rollout is acted on", "s", 2, startTarget, cost.answered.Seconds())
+	set("Start until a changed Rollout is acted on", "s", 2, startTarget, report.Median(append(answered, cost.answered.Seconds())))
 	set("CPU from start until at rest", "s", 2, none, cost.cpu)
 	set("Anonymous memory at rest", "MiB", 0, memoryTarget, cost.memory)
 	set("Its peak until then", "MiB", 0, none, cost.peak)

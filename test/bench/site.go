@@ -40,6 +40,8 @@ type site struct {
 	kubeconfig string
 	// namespaces is how many of the applications' namespaces exist.
 	namespaces int
+	// giveWay lets the other subjects have a turn. A machine's speed drifts, so what is compared must alternate.
+	giveWay func()
 	// fail ends the measurement from the background.
 	fail context.CancelCauseFunc
 }

@@ -40,6 +40,7 @@ func (b *bench) update(ctx context.Context, s *site) error {
 
 	rounds := make([][]reading, b.rounds)
 	for i := range rounds {
+		s.giveWay()
 		if rounds[i], err = b.updateOnce(ctx, s, o, c, i+2); err != nil {
 			return err
 		}
