@@ -36,6 +36,10 @@ func run(ctx context.Context, config *rest.Config, options Options) error {
 		return errors.New("--cluster-secrets needs leader election, which is what keeps one cluster from having two writers: remove --leader-elect=false")
 	}
 
+	// The controller's own API server is close by, so compressing a list takes longer than sending it.
+	config = rest.CopyConfig(config)
+	config.DisableCompression = true
+
 	plugins, stopPlugins, err := startPlugins(ctx, config, options)
 	if err != nil {
 		return err

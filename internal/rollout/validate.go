@@ -3,6 +3,7 @@ package rollout
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
@@ -97,11 +98,24 @@ func validateTemplateSelected(spec *v1alpha1.RolloutSpec) field.ErrorList {
 // plainLabels reports whether labels are valid beyond doubt, which spares most passes Kubernetes' regular expressions.
 func plainLabels(set map[string]string) bool {
 	for key, value := range set {
-		if !plainWord(key) || !plainWord(value) {
+		if !plainKey(key) || !plainWord(value) {
 			return false
 		}
 	}
 	return true
+}
+
+func plainKey(key string) bool {
+	domain, name, prefixed := strings.Cut(key, "/")
+	if !prefixed {
+		return plainWord(key)
+	}
+	for part := range strings.SplitSeq(domain, ".") {
+		if !plainWord(part) {
+			return false
+		}
+	}
+	return len(domain) <= content.DNS1123SubdomainMaxLength && plainWord(name)
 }
 
 func plainWord(word string) bool {
