@@ -8,7 +8,6 @@ import (
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
@@ -69,35 +68,37 @@ type parts struct {
 }
 
 // changedParts returns values with the same difference as before and after. Most of a Rollout or a
-// ReplicaSet is its pod template, which is much cheaper to compare than to encode.
+// ReplicaSet stays as it is, and is much cheaper to compare than to encode.
 func changedParts(before, after rollout.Object) (was, is any) {
 	var from, to parts
 	switch after := after.(type) {
 	case *v1alpha1.Rollout:
 		before := before.(*v1alpha1.Rollout)
-		from.Metadata, to.Metadata = ifChanged(&before.ObjectMeta, &after.ObjectMeta)
-		from.Spec, to.Spec = ifChanged(&before.Spec, &after.Spec)
-		from.Status, to.Status = ifChanged(&before.Status, &after.Status)
+		from.Metadata, to.Metadata = changedFields(&before.ObjectMeta, &after.ObjectMeta)
+		from.Spec, to.Spec = changedFields(&before.Spec, &after.Spec)
+		from.Status, to.Status = changedFields(&before.Status, &after.Status)
 	case *appsv1.ReplicaSet:
 		before := before.(*appsv1.ReplicaSet)
-		from.Metadata, to.Metadata = ifChanged(&before.ObjectMeta, &after.ObjectMeta)
-		from.Spec, to.Spec = &before.Spec, &after.Spec
-		if reflect.DeepEqual(&before.Spec.Template, &after.Spec.Template) && reflect.DeepEqual(before.Spec.Selector, after.Spec.Selector) {
-			bare := func(spec appsv1.ReplicaSetSpec) *appsv1.ReplicaSetSpec {
-				spec.Template, spec.Selector = corev1.PodTemplateSpec{}, nil
-				return &spec
-			}
-			from.Spec, to.Spec = bare(before.Spec), bare(after.Spec)
-		}
+		from.Metadata, to.Metadata = changedFields(&before.ObjectMeta, &after.ObjectMeta)
+		from.Spec, to.Spec = changedFields(&before.Spec, &after.Spec)
 	default:
 		return before, after
 	}
 	return from, to
 }
 
-func ifChanged[T any](before, after *T) (was, is any) {
-	if reflect.DeepEqual(before, after) {
-		return nil, nil
+// changedFields returns two structs that have only the fields which differ, or nothing if none does.
+func changedFields[T any](before, after *T) (was, is any) {
+	from, to := reflect.ValueOf(before).Elem(), reflect.ValueOf(after).Elem()
+	for i := range from.NumField() {
+		if reflect.DeepEqual(from.Field(i).Addr().Interface(), to.Field(i).Addr().Interface()) {
+			continue
+		}
+		if was == nil {
+			was, is = new(T), new(T)
+		}
+		reflect.ValueOf(was).Elem().Field(i).Set(from.Field(i))
+		reflect.ValueOf(is).Elem().Field(i).Set(to.Field(i))
 	}
-	return before, after
+	return was, is
 }

@@ -1,12 +1,15 @@
 package controller
 
 import (
+	"encoding/json"
+	"errors"
 	"testing"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/randfill"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
@@ -60,5 +63,34 @@ func TestMergePatch(t *testing.T) {
 	}
 	if patch, err := mergePatch(service(nil), service(nil), ""); err == nil {
 		t.Errorf("got the unguarded patch %s", patch)
+	}
+}
+
+func TestChangedPartsDifferAsTheWholeObjectsDo(t *testing.T) {
+	difference := func(before, after any) string {
+		from, fromErr := json.Marshal(before)
+		to, toErr := json.Marshal(after)
+		patch, err := jsonpatch.CreateMergePatch(from, to)
+		if err := errors.Join(fromErr, toErr, err); err != nil {
+			t.Fatal(err)
+		}
+		return string(patch)
+	}
+	for seed := range int64(100) {
+		fill := randfill.NewWithSeed(seed).NilChance(0.3).NumElements(0, 2)
+		before := &v1alpha1.Rollout{}
+		fill.Fill(&before.Labels)
+		fill.Fill(&before.Status.Conditions)
+		fill.Fill(&before.Status.Canary.Weights)
+		fill.Fill(&before.Status.BlueGreen)
+		after := before.DeepCopy()
+		for i, field := range []any{&after.Labels, &after.Annotations, &after.Spec.Replicas, &after.Status.Conditions, &after.Status.Canary.Weights, &after.Status.Abort} {
+			if seed&(1<<i) != 0 {
+				fill.Fill(field)
+			}
+		}
+		if got, want := difference(changedParts(before, after)), difference(before, after); got != want {
+			t.Fatalf("seed %d: got %s, want %s", seed, got, want)
+		}
 	}
 }
