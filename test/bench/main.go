@@ -27,6 +27,8 @@ const insideEnv = "OUTRIGGER_BENCH_INSIDE"
 type bench struct {
 	options
 	report report.Report
+	// updated has each subject's readings of an update, round by round.
+	updated map[report.Subject][][]reading
 }
 
 // part is one kind of work. It runs once for each of its subjects, on a new cluster.
@@ -34,13 +36,15 @@ type part struct {
 	name     string
 	subjects []report.Subject
 	measure  func(*bench, context.Context, *site) error
+	// repeated means that it does so in each round.
+	repeated bool
 }
 
 var parts = []part{
-	{"update", []report.Subject{report.Outrigger, report.Peer, report.Deployments}, (*bench).update},
-	{"settled", []report.Subject{report.Outrigger, report.Peer}, (*bench).settled},
-	{"unrelated", []report.Subject{report.Outrigger}, (*bench).unrelated},
-	{"shards", []report.Subject{report.Outrigger}, (*bench).shards},
+	{"update", []report.Subject{report.Outrigger, report.Peer, report.Deployments}, (*bench).update, true},
+	{"settled", []report.Subject{report.Outrigger, report.Peer}, (*bench).settled, false},
+	{"unrelated", []report.Subject{report.Outrigger}, (*bench).unrelated, false},
+	{"shards", []report.Subject{report.Outrigger}, (*bench).shards, false},
 }
 
 func main() {
@@ -67,7 +71,7 @@ func run(ctx context.Context) error {
 	if err := netns.Claim(kubelet.PodNetwork()); err != nil {
 		return err
 	}
-	b := &bench{options: options}
+	b := &bench{options: options, updated: map[report.Subject][][]reading{}}
 	err = b.measure(ctx)
 	b.print()
 	if missed := b.report.Count(report.Missed); missed > 0 {
@@ -113,7 +117,9 @@ func (b *bench) measure(ctx context.Context) error {
 				}
 			})
 		}
-		takeTurns(turns)
+		for round := 0; round == 0 || (part.repeated && round < b.rounds); round++ {
+			takeTurns(turns)
+		}
 	}
 	return errors.Join(failures...)
 }

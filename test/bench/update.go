@@ -17,7 +17,8 @@ type reading struct {
 	value  float64
 }
 
-// update creates the applications, which also warms the controller up, and then updates them all, several times.
+// update creates the applications, which also warms the controller up, and then updates them all.
+// It does so only once: from an object's 26th Event on, the peer would drop most of them and so do less work.
 func (b *bench) update(ctx context.Context, s *site) error {
 	if err := s.makeRoom(ctx, b.updates); err != nil {
 		return err
@@ -38,13 +39,12 @@ func (b *bench) update(ctx context.Context, s *site) error {
 		return err
 	}
 
-	rounds := make([][]reading, b.rounds)
-	for i := range rounds {
-		s.giveWay()
-		if rounds[i], err = b.updateOnce(ctx, s, o, c, i+2); err != nil {
-			return err
-		}
+	readings, err := b.measureUpdate(ctx, s, o, c)
+	if err != nil {
+		return err
 	}
+	rounds := append(b.updated[s.subject.name], readings)
+	b.updated[s.subject.name] = rounds
 	section := b.report.Section("Update %d Rollouts at once", b.updates)
 	for i, first := range rounds[0] {
 		var values []float64
@@ -59,14 +59,15 @@ func (b *bench) update(ctx context.Context, s *site) error {
 	return c.profileHeap(ctx, "update")
 }
 
-// updateOnce has no controller for Deployments.
-func (b *bench) updateOnce(ctx context.Context, s *site, o *observer, c *controller, revision int) ([]reading, error) {
+// measureUpdate has no controller for Deployments.
+func (b *bench) measureUpdate(ctx context.Context, s *site, o *observer, c *controller) ([]reading, error) {
+	const revision = 2
 	apiServer := s.program(programs.APIServer)
 	// The first of each group is the controller's, so that Deployments can leave it empty.
 	groups := [][]process{nil, {apiServer}, {s.program(programs.Etcd), s.program(programs.ControllerManager), s.program(programs.Scheduler)}, {{os.Getpid(), s.fail}}}
 	if c != nil {
 		groups[0] = []process{c.process}
-		defer c.profileCPU(ctx, fmt.Sprint("update-", revision-1))()
+		defer c.profileCPU(ctx, fmt.Sprint("update-", len(b.updated[s.subject.name])+1))()
 	}
 	// What a controller does after its last status, such as Events, is part of the update.
 	awaitQuiet := func() error {
@@ -122,7 +123,7 @@ func (b *bench) updateOnce(ctx context.Context, s *site, o *observer, c *control
 			count("Events per update", sent[eventWrites], none),
 		)
 	}
-	log.Printf("  revision %d: %.1f s; %.2f s of controller CPU and %g writes", revision, wall.Seconds(), after[0]-before[0], sent.writes())
+	log.Printf("  %.1f s; %.2f s of controller CPU and %g writes", wall.Seconds(), after[0]-before[0], sent.writes())
 	return append(readings,
 		cpu("API server CPU per update", 1, none),
 		cpu("CPU of etcd, controller manager and scheduler per update", 2, none),
