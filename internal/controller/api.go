@@ -20,7 +20,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
-	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/transport"
@@ -63,10 +62,8 @@ type api struct {
 type clients struct {
 	builtin kubernetes.Interface
 	// argo serves the kinds of our own API, in their lenient forms.
-	argo rest.Interface
-	// abridged serves ReplicaSets for the cache.
-	abridged rest.Interface
-	dynamic  dynamic.Interface
+	argo    rest.Interface
+	dynamic dynamic.Interface
 	// metadata serves requests of any kind whose answer need not be decoded in full.
 	metadata metadata.Interface
 }
@@ -117,13 +114,6 @@ func newClients(config *rest.Config) (clients, error) {
 		return clients{}, fmt.Errorf("set up the connection to the cluster: %w", err)
 	}
 
-	proto.APIPath, proto.GroupVersion = "/apis", &appsv1.SchemeGroupVersion
-	proto.NegotiatedSerializer = abridgingCodec{scheme.Codecs.WithoutConversion()}
-	abridged, err := rest.RESTClientFor(proto)
-	if err != nil {
-		return clients{}, fmt.Errorf("set up the connection to the cluster: %w", err)
-	}
-
 	custom := rest.CopyConfig(config)
 	custom.APIPath = "/apis"
 	custom.ContentConfig = rest.ContentConfig{
@@ -141,7 +131,7 @@ func newClients(config *rest.Config) (clients, error) {
 	if err != nil {
 		return clients{}, fmt.Errorf("set up the connection to the cluster: %w", err)
 	}
-	return clients{builtin: builtin, argo: argo, abridged: abridged, dynamic: untyped, metadata: partial}, nil
+	return clients{builtin: builtin, argo: argo, dynamic: untyped, metadata: partial}, nil
 }
 
 // errClusterWide marks a refusal that keeping to some namespaces might avoid. The caller says how.

@@ -54,7 +54,7 @@ func newCaches(api *api, scope scope, options Options) (*caches, error) {
 	builtin := api.watches.builtin
 	c := &caches{
 		rollouts:     informer(api.watches.argo, rolloutResource.Resource, scope.instance.String(), &lenientRollout{}, rolloutIndexers()),
-		replicaSets:  informer(api.watches.abridged, replicaSetResource.Resource, v1alpha1.HashLabel, &appsv1.ReplicaSet{}, replicaSetIndexers()),
+		replicaSets:  informer(builtin.AppsV1().RESTClient(), replicaSetResource.Resource, v1alpha1.HashLabel, &appsv1.ReplicaSet{}, replicaSetIndexers()),
 		services:     informer(builtin.CoreV1().RESTClient(), serviceResource.Resource, "", &corev1.Service{}, serviceIndexers()),
 		budgets:      informer(builtin.PolicyV1().RESTClient(), budgetResource.Resource, "", &policyv1.PodDisruptionBudget{}, budgetIndexers()),
 		runs:         informer(api.watches.argo, runResource.Resource, "", &lenientRun{}, runIndexers()),

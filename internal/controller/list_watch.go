@@ -10,7 +10,6 @@ import (
 	"io"
 
 	"github.com/go-json-experiment/json/jsontext"
-	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -131,9 +130,6 @@ func (l *listReader) readProtobuf(body *bufio.Reader) error {
 				return nil
 			}
 			return l.add(func(into runtime.Object) error {
-				if rs, ok := into.(*appsv1.ReplicaSet); ok {
-					return rs.Unmarshal(replicaSetExcerpt.abridge(nil, data.Bytes()))
-				}
 				if message, ok := into.(interface{ Unmarshal([]byte) error }); ok {
 					return message.Unmarshal(data.Bytes())
 				}
