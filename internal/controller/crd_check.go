@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/delay"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
 )
 
@@ -32,7 +33,7 @@ func (m *manager) watchCRD(ctx context.Context) {
 	defer m.metrics.labelled.Unregister(gauge)
 
 	var reported []string
-	for again := sleep(ctx, crdCheckDelay); again; again = sleep(ctx, crdCheckPeriod) {
+	for again := delay.Passed(ctx, crdCheckDelay); again; again = delay.Passed(ctx, crdCheckPeriod) {
 		missing, err := m.api.missingFields(ctx)
 		if err != nil {
 			m.options.Logger.Debug("The Rollout CRD was not checked", "cause", err.Error())

@@ -11,6 +11,7 @@ import (
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/analysis"
+	"github.com/outrigger-cd/outrigger/internal/delay"
 	"github.com/outrigger-cd/outrigger/internal/shard"
 )
 
@@ -30,7 +31,7 @@ func onBench(t *testing.T, test func(*testing.T, *bench)) {
 		b := &bench{lab: newLab(2)}
 		b.open(context.Background(), &running, func(ctx context.Context, _ *v1alpha1.AnalysisRun, task analysis.Task) analysis.Outcome {
 			if b.taken.Add(1); task.Metric != "healthy" {
-				sleep(ctx, time.Minute)
+				delay.Passed(ctx, time.Minute)
 			}
 			return analysis.Outcome{Task: task}
 		})

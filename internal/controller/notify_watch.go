@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/outrigger-cd/outrigger/internal/delay"
 	"github.com/outrigger-cd/outrigger/internal/notify"
 )
 
@@ -95,7 +96,7 @@ func (w *notifyWatch) follow(ctx context.Context, resource, name string, example
 	handler := cache.ResourceEventHandlerFuncs{
 		AddFunc: func(any) { signal(changed) }, UpdateFunc: func(_, _ any) { signal(changed) }, DeleteFunc: func(any) { signal(changed) },
 	}
-	for warned, again := false, true; again; again = sleep(ctx, optionalRetry) {
+	for warned, again := false, true; again; again = delay.Passed(ctx, optionalRetry) {
 		informer := cache.NewSharedIndexInformer(source, example, 0, nil)
 		err := whileServed(ctx, informer, handler, func(usable bool) {
 			if usable {

@@ -8,6 +8,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/tools/cache"
+
+	"github.com/outrigger-cd/outrigger/internal/delay"
 )
 
 // optionalRetry is how often a refused optional watch is asked for again. Its users poll meanwhile.
@@ -37,7 +39,7 @@ func (w *optionalWatch) position() string {
 }
 
 func (w *optionalWatch) run(ctx context.Context) {
-	for again := true; again; again = sleep(ctx, optionalRetry) {
+	for again := true; again; again = delay.Passed(ctx, optionalRetry) {
 		informer := w.build()
 		// The cause is that the kind is missing or forbidden, which those who need it report.
 		_ = whileServed(ctx, informer, w.handler, func(usable bool) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/delay"
 	"github.com/outrigger-cd/outrigger/internal/plugin"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
 	"github.com/outrigger-cd/outrigger/internal/router"
@@ -125,7 +126,7 @@ func (p *pass) inBackground(work func(context.Context)) {
 		case <-over:
 		case <-ctx.Done():
 		}
-		sleep(ctx, handOverGrace)
+		delay.Passed(ctx, handOverGrace)
 		cancel()
 	}()
 	go func() {

@@ -12,6 +12,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/outrigger-cd/outrigger/internal/delay"
 	"github.com/outrigger-cd/outrigger/internal/plugin"
 	"github.com/outrigger-cd/outrigger/internal/router"
 	"github.com/outrigger-cd/outrigger/internal/shard"
@@ -48,7 +49,7 @@ func startPlugins(ctx context.Context, config *rest.Config, options Options) (ho
 	var following sync.WaitGroup
 	following.Go(func() {
 		var reported string
-		for again := true; again; again = sleep(ctx, pluginConfigRetry) {
+		for again := true; again; again = delay.Passed(ctx, pluginConfigRetry) {
 			err := followPluginConfig(ctx, connection, namespace, host)
 			if ctx.Err() == nil && err.Error() != reported {
 				options.Logger.Warn("Cannot follow the list of plugins", "configMap", namespace+"/"+plugin.ConfigMapName, "err", err)

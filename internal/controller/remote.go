@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/util/connrotation"
 
 	"github.com/outrigger-cd/outrigger/internal/cluster"
+	"github.com/outrigger-cd/outrigger/internal/delay"
 	"github.com/outrigger-cd/outrigger/internal/shard"
 )
 
@@ -87,7 +88,7 @@ func (r *remote) run(ctx context.Context) {
 		if time.Since(began) > 2*maxReconnect {
 			wait = minReconnect
 		}
-		sleep(ctx, wait)
+		delay.Passed(ctx, wait)
 	}
 }
 
@@ -169,7 +170,7 @@ func (r *remote) awaitVacancy(ctx context.Context, residents *residents) error {
 			return err
 		}
 		r.fail(reasonNotManaged, view.resident)
-		if !sleep(ctx, checkEvery) {
+		if !delay.Passed(ctx, checkEvery) {
 			return ctx.Err()
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/delay"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
 	"github.com/outrigger-cd/outrigger/internal/router"
 	"github.com/outrigger-cd/outrigger/internal/router/istio"
@@ -87,7 +88,7 @@ func (w *routingWatches) findAbandoned(ctx context.Context, running *sync.WaitGr
 			return
 		case apierrors.IsNotFound(err):
 			resources = resources[1:]
-		case apierrors.IsForbidden(err) || !sleep(ctx, routingPoll):
+		case apierrors.IsForbidden(err) || !delay.Passed(ctx, routingPoll):
 			return
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/outrigger-cd/outrigger/internal/delay"
 	"github.com/outrigger-cd/outrigger/internal/router"
 	"github.com/outrigger-cd/outrigger/internal/router/istio"
 	"github.com/outrigger-cd/outrigger/internal/router/registry"
@@ -103,7 +104,7 @@ func (w *routingWatches) ensure(ctx context.Context, running *sync.WaitGroup, ke
 					break
 				}
 			}
-			if !sleep(ctx, watchRetry) || w.giveUp(key) {
+			if !delay.Passed(ctx, watchRetry) || w.giveUp(key) {
 				return
 			}
 		}
@@ -139,14 +140,4 @@ func (w *routingWatches) follow(ctx context.Context, key kindIn, resource schema
 		w.mu.Unlock()
 		w.wakeAll(key, informer)
 	})
-}
-
-// sleep returns false if ctx ends first.
-func sleep(ctx context.Context, period time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(period):
-		return true
-	}
 }

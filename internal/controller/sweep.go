@@ -14,6 +14,7 @@ import (
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/analysis"
+	"github.com/outrigger-cd/outrigger/internal/delay"
 )
 
 const (
@@ -69,13 +70,13 @@ func (l *loop) resync(ctx context.Context, q *queue, r *reconciler) {
 		batches := slices.Collect(slices.Chunk(keys, resyncBatch))
 		if len(batches) <= 1 {
 			// With no order to keep, those that arrive in this period need not wait for the next.
-			if sleep(ctx, l.period) {
+			if delay.Passed(ctx, l.period) {
 				q.addAll(r.owned(l.keys()), routine)
 			}
 			continue
 		}
 		for _, batch := range batches {
-			if !sleep(ctx, l.period/time.Duration(len(batches))) {
+			if !delay.Passed(ctx, l.period/time.Duration(len(batches))) {
 				return
 			}
 			q.addAll(r.owned(batch), routine)

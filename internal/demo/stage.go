@@ -69,12 +69,3 @@ type extremes struct {
 	// missed means that changes were lost, so the numbers prove nothing.
 	missed bool
 }
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-}

@@ -23,6 +23,7 @@ import (
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/census"
 	"github.com/outrigger-cd/outrigger/internal/controller"
+	"github.com/outrigger-cd/outrigger/internal/delay"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
 	"github.com/outrigger-cd/outrigger/internal/sandbox"
 )
@@ -221,7 +222,7 @@ func watchedExtremes(s census.Snapshot) extremes {
 }
 
 func (st *sandboxStage) Wait(ctx context.Context, d time.Duration) error {
-	if err := sleep(ctx, d); err != nil {
+	if err := delay.Sleep(ctx, d); err != nil {
 		return err
 	}
 	return context.Cause(st.life)

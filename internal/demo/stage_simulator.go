@@ -6,6 +6,7 @@ import (
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/census"
+	"github.com/outrigger-cd/outrigger/internal/delay"
 	"github.com/outrigger-cd/outrigger/internal/rollout"
 	"github.com/outrigger-cd/outrigger/internal/router/registry"
 	"github.com/outrigger-cd/outrigger/internal/sim"
@@ -154,7 +155,7 @@ func (st *simulatorStage) Wait(ctx context.Context, d time.Duration) error {
 		}
 	}
 	if st.realTime {
-		return sleep(ctx, d)
+		return delay.Sleep(ctx, d)
 	}
 	return ctx.Err()
 }

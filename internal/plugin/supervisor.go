@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/outrigger-cd/outrigger/internal/delay"
 )
 
 const (
@@ -88,11 +90,11 @@ func (s *supervisor) run(ctx context.Context) {
 	if !s.awaitCall(ctx) {
 		return
 	}
-	for delay := firstDelay; ; delay = min(2*delay, maxStartDelay) {
+	for wait := firstDelay; ; wait = min(2*wait, maxStartDelay) {
 		if s.serve(ctx, program.path) {
-			delay = firstDelay
+			wait = firstDelay
 		}
-		if !sleep(ctx, delay) {
+		if !delay.Passed(ctx, wait) {
 			return
 		}
 	}
@@ -108,17 +110,17 @@ func (s *supervisor) awaitCall(ctx context.Context) bool {
 }
 
 func (s *supervisor) obtain(ctx context.Context) (program, bool) {
-	for delay := firstDelay; ; delay = min(2*delay, maxFetchDelay) {
+	for wait := firstDelay; ; wait = min(2*wait, maxFetchDelay) {
 		fetched, err := s.host.fetch(ctx, &s.entry)
 		if err == nil {
 			s.log.Info("The plugin is in place", "checksumVerified", s.entry.SHA256 != "")
 			return fetched, true
 		}
 		if ctx.Err() == nil {
-			s.log.Error("Could not fetch the plugin", "err", err, "retryIn", delay)
+			s.log.Error("Could not fetch the plugin", "err", err, "retryIn", wait)
 			s.set(s.id.state(Broken, "cannot be fetched: %v", err), nil)
 		}
-		if !sleep(ctx, delay) {
+		if !delay.Passed(ctx, wait) {
 			return program{}, false
 		}
 	}
@@ -149,13 +151,4 @@ func (s *supervisor) serve(ctx context.Context, path string) (again bool) {
 
 func (s *supervisor) set(state State, p *process) {
 	s.host.change(func() { s.state, s.process = state, p })
-}
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

@@ -19,6 +19,7 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/outrigger-cd/outrigger/internal/delay"
 	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
@@ -70,7 +71,7 @@ func (e *election) start(host string, count, ordinal int) *replica {
 	r, config := &replica{host: host}, e.cluster.Config()
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
 		return transport(func(request *http.Request) (*http.Response, error) {
-			if !sleep(request.Context(), time.Duration(r.delay.Load())) || r.cut.Load() {
+			if !delay.Passed(request.Context(), time.Duration(r.delay.Load())) || r.cut.Load() {
 				return nil, errors.New("cut off")
 			}
 			return next.RoundTrip(request)
@@ -88,7 +89,7 @@ func (e *election) start(host string, count, ordinal int) *replica {
 	var running sync.WaitGroup
 	running.Go(func() { r.Run(ctx) })
 	running.Go(func() {
-		for sleep(ctx, time.Millisecond) {
+		for delay.Passed(ctx, time.Millisecond) {
 			e.work(r)
 		}
 	})

@@ -13,6 +13,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/outrigger-cd/outrigger/internal/delay"
 )
 
 const (
@@ -104,7 +106,7 @@ func (r *rivals) watch(ctx context.Context, c *Coordinator) {
 		default:
 			r.doubt()
 		}
-		if !sleep(ctx, wait) {
+		if !delay.Passed(ctx, wait) {
 			return
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/outrigger-cd/outrigger/internal/delay"
 )
 
 // watchOwn only makes things quicker: it dates each renewal exactly, and starts a round when a Lease
@@ -34,7 +36,7 @@ func (c *Coordinator) watchOwn(ctx context.Context) {
 					c.nudge()
 				}
 			})
-		if !sleep(ctx, c.config.RetryPeriod) {
+		if !delay.Passed(ctx, c.config.RetryPeriod) {
 			return
 		}
 	}
@@ -54,15 +56,5 @@ func follow(ctx context.Context, open func() (watch.Interface, error), handle fu
 			return
 		}
 		handle(event.Type, lease)
-	}
-}
-
-// sleep returns false if ctx ends first.
-func sleep(ctx context.Context, period time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(period):
-		return true
 	}
 }

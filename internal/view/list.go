@@ -11,6 +11,7 @@ import (
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/controller"
+	"github.com/outrigger-cd/outrigger/internal/delay"
 )
 
 // Query picks the rows of a list. An empty field picks all.
@@ -78,7 +79,7 @@ func listRows[T, Row any](ctx context.Context, r *Reader, resource schema.GroupV
 		if err != nil && ctx.Err() == nil && q.Trouble != nil {
 			q.Trouble(err)
 		}
-		if !sleep(ctx, time.Second) {
+		if !delay.Passed(ctx, time.Second) {
 			return ctx.Err()
 		}
 		version, err = showAll()

@@ -14,6 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/outrigger-cd/outrigger/internal/delay"
 )
 
 const (
@@ -111,7 +113,7 @@ func repeat[V watchable[V]](ctx context.Context, r *Reader, key types.Namespaced
 		case <-time.After(max(next, grace)):
 		}
 		// The slower a read is, the rarer, so that a large Rollout does not keep the API server busy.
-		if !sleep(ctx, min(max(leastRest, 2*took), 2*time.Second)) {
+		if !delay.Passed(ctx, min(max(leastRest, 2*took), 2*time.Second)) {
 			return ctx.Err()
 		}
 		select {
@@ -151,14 +153,6 @@ func isFinal(err error) bool {
 	return apierrors.IsNotFound(err) || apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err)
 }
 
-func sleep(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(length):
-	}
-	return ctx.Err() == nil
-}
-
 func named(name string) string { return fields.OneTermEqualSelector("metadata.name", name).String() }
 
 // trigger is a watch on metadata whose events call for another read.
@@ -193,7 +187,7 @@ func (r *Reader) arm(ctx context.Context, t trigger, key types.NamespacedName, c
 		if isFinal(err) {
 			pause = resync
 		}
-		if !sleep(ctx, pause) {
+		if !delay.Passed(ctx, pause) {
 			return
 		}
 	}

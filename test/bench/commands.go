@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"time"
+
+	"github.com/outrigger-cd/outrigger/internal/delay"
 )
 
 // timeCommands pauses Rollouts that this controller has never written, one after the other, and then stops it.
@@ -33,7 +35,7 @@ func (p *population) timeCommands(ctx context.Context, c *controller, count int)
 		writes = append(writes, 1000*time.Since(sent).Seconds())
 		seen, err := o.await(ctx, a, func(seen sighting) bool { return seen.answers(generation) && seen.Status.Phase == "Paused" })
 		if err == nil {
-			err = sleep(ctx, 20*time.Millisecond) // Or the next would be timed against this one's Event.
+			err = delay.Sleep(ctx, 20*time.Millisecond) // Or the next would be timed against this one's Event.
 		}
 		if err != nil {
 			return nil, nil, err

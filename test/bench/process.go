@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/prometheus/procfs"
+
+	"github.com/outrigger-cd/outrigger/internal/delay"
 )
 
 // process reads /proc. A reading that cannot be taken fails the measurement, and is 0.
@@ -45,7 +47,7 @@ func (p process) watchPeak(ctx context.Context) func() float64 {
 	result := make(chan float64, 1)
 	go func() {
 		peak := 0.0
-		for sleep(ctx, 20*time.Millisecond) == nil {
+		for delay.Sleep(ctx, 20*time.Millisecond) == nil {
 			anonymous, _ := p.memory()
 			peak = max(peak, anonymous)
 		}
@@ -62,7 +64,7 @@ func (p process) awaitIdle(ctx context.Context, share float64) error {
 	const tolerance = 0.001 // CPU time comes in hundredths, which floats do not hold exactly.
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
 		before := p.cpu()
-		if err := sleep(ctx, time.Second); err != nil || p.cpu()-before <= share+tolerance {
+		if err := delay.Sleep(ctx, time.Second); err != nil || p.cpu()-before <= share+tolerance {
 			return err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/outrigger-cd/outrigger/internal/delay"
 	"github.com/outrigger-cd/outrigger/test/bench/report"
 )
 
@@ -52,7 +53,7 @@ func (b *bench) settled(ctx context.Context, s *site) error {
 
 // settledAt measures a start, and in depth also a scrape and commands.
 func (b *bench) settledAt(ctx context.Context, p *population, compared, inDepth bool) (start, error) {
-	var answered []float64
+	var answered, listed []float64
 	for compared && len(answered) < b.rounds-1 {
 		p.giveWay()
 		c, cost, err := p.start(ctx, 0, fmt.Sprint("start-", p.size))
@@ -60,7 +61,7 @@ func (b *bench) settledAt(ctx context.Context, p *population, compared, inDepth 
 			return cost, err
 		}
 		c.stop()
-		answered = append(answered, cost.answered.Seconds())
+		answered, listed = append(answered, cost.answered.Seconds()), append(listed, cost.listed.Seconds())
 	}
 	if compared {
 		p.giveWay()
@@ -91,6 +92,7 @@ func (b *bench) settledAt(ctx context.Context, p *population, compared, inDepth 
 		section.Set(report.Figure{Name: name, Unit: unit, Decimals: decimals, Target: target}, p.subject.name, value)
 	}
 	set("Start until a changed Rollout is acted on", "s", 2, startTarget, report.Median(append(answered, cost.answered.Seconds())))
+	set("The API server's lists of Rollouts and ReplicaSets alone", "s", 2, none, report.Median(append(listed, cost.listed.Seconds())))
 	set("CPU from start until at rest", "s", 2, none, cost.cpu)
 	set("Anonymous memory at rest", "MiB", 0, memoryTarget, cost.memory)
 	set("Its peak until then", "MiB", 0, none, cost.peak)
@@ -123,7 +125,7 @@ func (c *controller) measureScrape(ctx context.Context) (scrape, error) {
 	defer peak()
 	page, err := c.scrape(ctx)
 	if err == nil {
-		err = sleep(ctx, 200*time.Millisecond) // A collection that the scrape has set off is part of it.
+		err = delay.Sleep(ctx, 200*time.Millisecond) // A collection that the scrape has set off is part of it.
 	}
 	if err != nil {
 		return scrape{}, err

@@ -21,6 +21,7 @@ import (
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/yaml"
 
+	"github.com/outrigger-cd/outrigger/internal/delay"
 	"github.com/outrigger-cd/outrigger/internal/sandbox"
 )
 
@@ -169,15 +170,6 @@ func inParallel(ctx context.Context, count int, do func(ctx context.Context, i i
 	return group.Wait()
 }
 
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(duration):
-		return nil
-	}
-}
-
 // eventually repeats check until it passes, and otherwise returns its last complaint.
 func eventually(ctx context.Context, limit time.Duration, check func() error) error {
 	for deadline := time.Now().Add(limit); ; {
@@ -185,7 +177,7 @@ func eventually(ctx context.Context, limit time.Duration, check func() error) er
 		if complaint == nil || time.Now().After(deadline) {
 			return complaint
 		}
-		if err := sleep(ctx, 500*time.Millisecond); err != nil {
+		if err := delay.Sleep(ctx, 500*time.Millisecond); err != nil {
 			return err
 		}
 	}

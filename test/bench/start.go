@@ -3,9 +3,15 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"log"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+
+	"github.com/outrigger-cd/outrigger/internal/delay"
 	"github.com/outrigger-cd/outrigger/internal/sandbox/programs"
 )
 
@@ -13,6 +19,8 @@ import (
 type start struct {
 	// answered is when it acted on the Rollout that was changed while no controller ran.
 	answered time.Duration
+	// listed is the least that this can take.
+	listed time.Duration
 	// cpu is in seconds, and the next three in MiB.
 	cpu                    float64
 	memory, peak, resident float64
@@ -21,7 +29,7 @@ type start struct {
 }
 
 // start changes the last Rollout, starts a controller, and returns it once it has been idle for the time of rest.
-func (p *population) start(ctx context.Context, rest time.Duration, profile string) (_ *controller, cost start, err error) {
+func (p *population) start(ctx context.Context, atRest time.Duration, profile string) (_ *controller, cost start, err error) {
 	last := app(p.size - 1)
 	p.touches++
 	generation, err := p.touch(ctx, last)
@@ -33,6 +41,10 @@ func (p *population) start(ctx context.Context, rest time.Duration, profile stri
 		return nil, cost, err
 	}
 	defer o.stop()
+	listed, err := p.timeLists(ctx)
+	if err != nil {
+		return nil, cost, err
+	}
 	earlier, err := p.requestsSince(ctx, nil)
 	if err == nil {
 		err = p.program(programs.APIServer).awaitIdle(ctx, idleAPIServer)
@@ -59,12 +71,12 @@ func (p *population) start(ctx context.Context, rest time.Duration, profile stri
 	}
 	finishProfile()
 	if err == nil {
-		err = sleep(ctx, rest)
+		err = delay.Sleep(ctx, atRest)
 	}
 	if err != nil {
 		return nil, cost, err
 	}
-	cost = start{answered: answered.Sub(c.started), cpu: c.cpu(), peak: peak()}
+	cost = start{answered: answered.Sub(c.started), listed: listed, cpu: c.cpu(), peak: peak()}
 	cost.memory, cost.resident = c.memory()
 	sent, err := p.requestsSince(ctx, earlier)
 	if err != nil {
@@ -76,4 +88,24 @@ func (p *population) start(ctx context.Context, rest time.Duration, profile stri
 	cost.writes = sent.writes() + sent[eventWrites] - 1
 	log.Printf("  %d Rollouts: acted after %.2f s; at rest %.0f MiB and %.2f s of CPU; %v", p.size, cost.answered.Seconds(), cost.memory, cost.cpu, sent)
 	return c, cost, nil
+}
+
+// timeLists asks at once for the two lists that fill a controller's caches, and decodes neither.
+func (s *site) timeLists(ctx context.Context) (time.Duration, error) {
+	started := time.Now()
+	var lists errgroup.Group
+	replicaSets := s.client.AppsV1().RESTClient().Get().Resource("replicasets").SetHeader("Accept", runtime.ContentTypeProtobuf)
+	for _, request := range []*rest.Request{s.request("GET").SetHeader("Accept", runtime.ContentTypeJSON), replicaSets} {
+		lists.Go(func() error {
+			body, err := request.Param("resourceVersion", "0").SetHeader("Accept-Encoding", "identity").Stream(ctx)
+			if err != nil {
+				return err
+			}
+			defer body.Close()
+			_, err = io.Copy(io.Discard, body)
+			return err
+		})
+	}
+	err := lists.Wait()
+	return time.Since(started), err
 }

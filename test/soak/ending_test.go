@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/outrigger-cd/outrigger/internal/delay"
 	"github.com/outrigger-cd/outrigger/test/soak/observer"
 )
 
@@ -36,7 +37,7 @@ func (s *site) endReleases(life context.Context) {
 	atOnce := 2 * users
 	left := s.unended()
 	for deadline := time.Now().Add(patience); len(left) > 0 && time.Now().Before(deadline); {
-		if !sleep(life, 250*time.Millisecond) {
+		if !delay.Passed(life, 250*time.Millisecond) {
 			s.t.Logf("%d releases are still under way", len(left))
 			return
 		}
@@ -64,12 +65,12 @@ func (s *site) awaitSilence(life context.Context) {
 	s.t.Log("Every release has ended")
 	quiet, began := min(max(*duration/20, 2*time.Second), 90*time.Second), time.Now()
 	s.recorder.forbidWritesFrom(began.Add(housekeeping))
-	if quiet > housekeeping && sleep(life, housekeeping) {
+	if quiet > housekeeping && delay.Passed(life, housekeeping) {
 		s.fleet.replica(survivor).proxy.DropConnections()
 		s.fleet.replace(0, syscall.SIGKILL, 10*time.Second)
 	}
 	// If writes go on, the observer tells of them.
-	for s.silence < quiet && time.Since(began) < housekeeping+quiet && sleep(life, 100*time.Millisecond) {
+	for s.silence < quiet && time.Since(began) < housekeeping+quiet && delay.Passed(life, 100*time.Millisecond) {
 		s.silence = s.recorder.silence()
 	}
 }

@@ -19,6 +19,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/outrigger-cd/outrigger/internal/delay"
 	"github.com/outrigger-cd/outrigger/internal/sandbox"
 	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 	"github.com/outrigger-cd/outrigger/test/soak/observer"
@@ -93,13 +94,13 @@ func (s *site) unleashFaults(ctx context.Context) {
 		s.background.Go(func() {
 			// A short run has its rarest faults last, since an outage stops everything else.
 			first := min(f.every, *duration*2/3)
-			if !sleep(ctx, between(dice, min(f.every/20, first), first)) && !errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			if !delay.Passed(ctx, between(dice, min(f.every/20, first), first)) && !errors.Is(ctx.Err(), context.DeadlineExceeded) {
 				return
 			}
-			for total := 0; total == 0 || sleep(ctx, between(dice, f.every/2, f.every*3/2)); {
+			for total := 0; total == 0 || delay.Passed(ctx, between(dice, f.every/2, f.every*3/2)); {
 				n := f.inject(dice)
 				s.faults.add(f.name, n)
-				if total += n; total == 0 && !sleep(s.t.Context(), 100*time.Millisecond) {
+				if total += n; total == 0 && !delay.Passed(s.t.Context(), 100*time.Millisecond) {
 					return
 				}
 			}
@@ -163,7 +164,7 @@ func (s *site) drain(dice *rand.Rand, limit time.Duration) {
 	})
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
-	for again := true; again; again = len(left) > 0 && sleep(ctx, time.Second) {
+	for again := true; again; again = len(left) > 0 && delay.Passed(ctx, time.Second) {
 		left = slices.DeleteFunc(left, func(pod corev1.Pod) bool {
 			return unlessGone(core.Pods(namespace).EvictV1(ctx, &policyv1.Eviction{ObjectMeta: metav1.ObjectMeta{Name: pod.Name}})) == nil
 		})

@@ -12,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
+
+	"github.com/outrigger-cd/outrigger/internal/delay"
 )
 
 // startGateway stands in for a gateway's controller: it confirms each version of an HTTPRoute, a little late.
@@ -20,7 +22,7 @@ func (s *site) startGateway() (stop func()) {
 	routes := s.objects.Resource(schema.GroupVersion(gatewayv1.GroupVersion).WithResource("httproutes")).Namespace(namespace)
 	var running sync.WaitGroup
 	running.Go(func() {
-		for dice := s.dice(2); sleep(ctx, between(dice, 50*time.Millisecond, 500*time.Millisecond)); {
+		for dice := s.dice(2); delay.Passed(ctx, between(dice, 50*time.Millisecond, 500*time.Millisecond)); {
 			for name, generation := range s.recorder.unconfirmed() {
 				now := time.Now()
 				patch := fmt.Appendf(nil, `{"status": {"parents": [{"parentRef": {"name": "public"}, "controllerName": "example.com/gateway", "conditions": [

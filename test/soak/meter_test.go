@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"testing"
 	"time"
+
+	"github.com/outrigger-cd/outrigger/internal/delay"
 )
 
 const (
@@ -51,7 +53,7 @@ func startMeter() *meter {
 
 // sample reads the heap, just after a collection, and the number of goroutines, until ctx ends.
 func (m *meter) sample(ctx context.Context, s *site) {
-	for more := true; more; more = sleep(ctx, max(*duration/samples, 2*time.Second)) {
+	for more := true; more; more = delay.Passed(ctx, max(*duration/samples, 2*time.Second)) {
 		for _, g := range []*gauge{&m.heap, &m.goroutines} {
 			g.profile = s.fleet.replica(survivor).profile(g.name + g.query)
 			match := g.pattern.FindStringSubmatch(g.profile)

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/outrigger-cd/outrigger/internal/delay"
 )
 
 // pace keeps the CPU time of the whole run to its share of the machine, on average.
@@ -25,7 +27,7 @@ func (p pace) cores() float64 { return float64(cpuTime()-p.cpuBefore) / float64(
 // wait returns when there is room for more work, and reports false if ctx ends first.
 func (p pace) wait(ctx context.Context) bool {
 	for ctx.Err() == nil && time.Since(p.began) > time.Second && p.cores() > *cores {
-		sleep(ctx, time.Second)
+		delay.Passed(ctx, time.Second)
 	}
 	return ctx.Err() == nil
 }

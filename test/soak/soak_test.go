@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"github.com/outrigger-cd/outrigger/internal/command"
+	"github.com/outrigger-cd/outrigger/internal/delay"
 	"github.com/outrigger-cd/outrigger/internal/sandbox"
 	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 	"github.com/outrigger-cd/outrigger/test/soak/observer"
@@ -119,22 +120,12 @@ func between(dice *rand.Rand, least, most time.Duration) time.Duration {
 
 func pick[T any](dice *rand.Rand, from []T) T { return from[dice.IntN(len(from))] }
 
-// sleep reports false if ctx ends first.
-func sleep(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(length):
-		return true
-	}
-}
-
 // insist repeats a change that must not be lost to an outage, such as the end of a fault.
 func (s *site) insist(what string, change func(context.Context) error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*sandboxtest.Timeout)
 	defer cancel()
 	for err := change(ctx); err != nil; err = change(ctx) {
-		if !sleep(ctx, 250*time.Millisecond) {
+		if !delay.Passed(ctx, 250*time.Millisecond) {
 			s.t.Errorf("%s: %v", what, err)
 			return
 		}

@@ -18,6 +18,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/outrigger-cd/outrigger/internal/delay"
 	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 	"github.com/outrigger-cd/outrigger/test/soak/observer"
 )
@@ -172,7 +173,7 @@ func (w *weather) spell(ctx context.Context, s spoiler, length time.Duration) (h
 	w.spells[&s] = 0
 	w.mu.Unlock()
 	for over := false; !over; length = 100 * time.Millisecond {
-		interrupted := !sleep(ctx, length)
+		interrupted := !delay.Passed(ctx, length)
 		w.mu.Lock()
 		hits = w.spells[&s]
 		if over = hits > 0 || interrupted; over {

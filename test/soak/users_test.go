@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/outrigger-cd/outrigger/internal/command"
+	"github.com/outrigger-cd/outrigger/internal/delay"
 )
 
 const (
@@ -90,7 +91,7 @@ func (s *site) steer(ctx context.Context, dice *rand.Rand, a *app, first order, 
 	s.give(dice, a, first)
 	for range 2 + dice.IntN(7) {
 		longest := pick(dice, []time.Duration{100 * time.Millisecond, time.Second, 3 * time.Second, 6 * time.Second})
-		if !sleep(ctx, between(dice, 0, min(longest, *duration/8))) {
+		if !delay.Passed(ctx, between(dice, 0, min(longest, *duration/8))) {
 			return
 		}
 		if dice.IntN(5) == 0 {
@@ -106,7 +107,7 @@ func (s *site) steer(ctx context.Context, dice *rand.Rand, a *app, first order, 
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	for sleep(ctx, 500*time.Millisecond) && s.recorder.look(a.name).Ended() != nil {
+	for delay.Passed(ctx, 500*time.Millisecond) && s.recorder.look(a.name).Ended() != nil {
 		s.approve(a.name)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/outrigger-cd/outrigger/internal/delay"
 	"github.com/outrigger-cd/outrigger/internal/sandbox/tether"
 )
 
@@ -155,7 +156,7 @@ func (c *Container) supervise(ctx context.Context) *corev1.ContainerStateTermina
 			s.LastTerminationState.Terminated = exit
 			s.State = waiting(ReasonCrashLoop, fmt.Sprintf("back-off %s after exit code %d", backOff, exit.ExitCode))
 		})
-		if !sleep(ctx, backOff) {
+		if !delay.Passed(ctx, backOff) {
 			return exit
 		}
 		backOff = min(2*backOff, longestBackOff)
@@ -176,7 +177,7 @@ func (c *Container) awaitCommand(ctx context.Context) *exec.Cmd {
 			c.observer.Event(corev1.EventTypeWarning, "Failed", "Error: "+told)
 			c.update(func(s *corev1.ContainerStatus) { s.State = waiting(ReasonConfigError, told) })
 		}
-		if !sleep(ctx, firstBackOff) {
+		if !delay.Passed(ctx, firstBackOff) {
 			return nil
 		}
 	}
@@ -207,7 +208,7 @@ func (c *Container) run(ctx context.Context, cmd *exec.Cmd) *corev1.ContainerSta
 			}
 			c.observer.Event(corev1.EventTypeWarning, "Unhealthy", why.Error())
 			sigterm()
-			if sleep(running, time.Duration(*c.pod.Spec.TerminationGracePeriodSeconds)*time.Second) {
+			if delay.Passed(running, time.Duration(*c.pod.Spec.TerminationGracePeriodSeconds)*time.Second) {
 				process.Kill()
 			}
 		})
@@ -254,13 +255,3 @@ func waiting(reason, message string) corev1.ContainerState {
 
 // now has the precision that the API server stores, so that an unchanged status compares equal.
 func now() metav1.Time { return metav1.Now().Rfc3339Copy() }
-
-// sleep reports whether the time passed before ctx ended.
-func sleep(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(duration):
-		return true
-	}
-}

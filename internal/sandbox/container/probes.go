@@ -12,6 +12,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/outrigger-cd/outrigger/internal/delay"
 )
 
 // quickPeriod replaces the period and the initial delay of startup and readiness probes, so that tests are quick.
@@ -52,7 +54,7 @@ func (c *Container) awaitStartup(ctx context.Context) error {
 	}
 	deadline := time.Now().Add(seconds(probe.InitialDelaySeconds + probe.PeriodSeconds*probe.FailureThreshold))
 	for {
-		if err := c.check(ctx, probe); err == nil || time.Now().After(deadline) || !sleep(ctx, quickPeriod) {
+		if err := c.check(ctx, probe); err == nil || time.Now().After(deadline) || !delay.Passed(ctx, quickPeriod) {
 			return err
 		}
 	}
@@ -61,7 +63,7 @@ func (c *Container) awaitStartup(ctx context.Context) error {
 func (c *Container) followReadiness(ctx context.Context, probe *corev1.Probe) {
 	threshold := map[bool]int32{true: probe.SuccessThreshold, false: probe.FailureThreshold}
 	// against counts the latest results that contradict ready.
-	for ready, against := false, int32(0); sleep(ctx, quickPeriod); {
+	for ready, against := false, int32(0); delay.Passed(ctx, quickPeriod); {
 		if passed := c.check(ctx, probe) == nil; passed == ready {
 			against = 0
 		} else if against++; against >= threshold[passed] {
@@ -74,7 +76,7 @@ func (c *Container) followReadiness(ctx context.Context, probe *corev1.Probe) {
 func (c *Container) awaitDeath(ctx context.Context, probe *corev1.Probe) error {
 	failures := int32(0)
 	// A real node's first probe comes at some point of the first period. This one comes at its end.
-	for wait := max(probe.InitialDelaySeconds, probe.PeriodSeconds); sleep(ctx, seconds(wait)); wait = probe.PeriodSeconds {
+	for wait := max(probe.InitialDelaySeconds, probe.PeriodSeconds); delay.Passed(ctx, seconds(wait)); wait = probe.PeriodSeconds {
 		if err := c.check(ctx, probe); err == nil {
 			failures = 0
 		} else if failures++; failures >= probe.FailureThreshold {
