@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/delay"
 )
 
 const pollInterval = 200 * time.Millisecond
@@ -97,9 +98,6 @@ func (c *Cluster) await(ctx context.Context, what string, check func() error) er
 			c.progressf("Waiting for %s: %s", what, reason)
 			told = true
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pollInterval):
-		}
+		delay.Passed(ctx, pollInterval)
 	}
 }

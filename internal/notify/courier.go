@@ -10,6 +10,8 @@ import (
 
 	"github.com/argoproj/notifications-engine/pkg/services"
 	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/outrigger-cd/outrigger/internal/delay"
 )
 
 const (
@@ -179,10 +181,7 @@ func (c *Courier) deliver(l *lane, p *parcel) {
 			c.finish(p, a.took, a.err)
 			return
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(backoff):
-		}
+		delay.Passed(ctx, backoff)
 	}
 }
 

@@ -22,6 +22,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/delay"
 	"github.com/outrigger-cd/outrigger/internal/install"
 	"github.com/outrigger-cd/outrigger/internal/operator/plan"
 	"github.com/outrigger-cd/outrigger/internal/quantity"
@@ -179,10 +180,7 @@ func (w *watches) followMonitors(ctx context.Context, kind install.ManagedKind, 
 			w.Logger.Warn("Cannot list ServiceMonitors", "err", err)
 		}
 		w.askedForMonitors.Store(true)
-		select {
-		case <-ctx.Done():
-		case <-time.After(monitorPoll):
-		}
+		delay.Passed(ctx, monitorPoll)
 	}
 }
 

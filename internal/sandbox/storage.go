@@ -7,7 +7,8 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-	"time"
+
+	"github.com/outrigger-cd/outrigger/internal/delay"
 )
 
 // Stored is one change to what the cluster keeps in etcd.
@@ -31,10 +32,8 @@ func (c *Cluster) FollowStorage(ctx context.Context, each func(Stored)) error {
 		if err := c.watchStorage(ctx, &last, each); errors.Is(err, errGap) {
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		if !delay.Passed(ctx, pollInterval) {
 			return nil
-		case <-time.After(pollInterval):
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
 var experimentScenarios = []scenario{
@@ -87,7 +88,7 @@ func (a *app) awaitExperiment(phase v1alpha1.AnalysisPhase) {
 	a.eventually("the one Experiment to be "+string(phase), func(ctx context.Context) error {
 		var list v1alpha1.ExperimentList
 		err := a.list(ctx, &list)
-		return expect(len(list.Items) == 1 && list.Items[0].Status.Phase == phase, "it is not, among %d (%v)", len(list.Items), err)
+		return sandboxtest.Expect(len(list.Items) == 1 && list.Items[0].Status.Phase == phase, "it is not, among %d (%v)", len(list.Items), err)
 	})
 }
 
@@ -96,7 +97,7 @@ func (a *app) awaitServices(n int) {
 	a.eventually("the experiment's Services to go", func(ctx context.Context) error {
 		var list corev1.ServiceList
 		err := a.list(ctx, &list)
-		return expect(err == nil && len(list.Items) == n, "there are %d, want %d (%v)", len(list.Items), n, err)
+		return sandboxtest.Expect(err == nil && len(list.Items) == n, "there are %d, want %d (%v)", len(list.Items), n, err)
 	})
 }
 
@@ -113,7 +114,7 @@ func (a *app) awaitWeights(want map[string]int32) {
 			name := string(backend.Name)
 			got[name[strings.LastIndex(name, "-")+1:]] += ptr.Deref(backend.Weight, 1)
 		}
-		return expect(maps.Equal(got, want), "they are %v, want %v", got, want)
+		return sandboxtest.Expect(maps.Equal(got, want), "they are %v, want %v", got, want)
 	})
 }
 
@@ -129,6 +130,6 @@ func (a *app) awaitAnswers(want map[string]int) {
 			}
 			got[image]++
 		}
-		return expect(maps.EqualFunc(got, want, func(x, y int) bool { return max(x-y, y-x) <= 1 }), "they went to %v, want %v", got, want)
+		return sandboxtest.Expect(maps.EqualFunc(got, want, func(x, y int) bool { return max(x-y, y-x) <= 1 }), "they went to %v, want %v", got, want)
 	})
 }

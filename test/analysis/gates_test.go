@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
 var gateScenarios = []scenario{
@@ -113,6 +114,6 @@ func (a *app) awaitSelects(name, hash string) {
 	a.eventually("the Service "+name+" to select "+hash, func(ctx context.Context) error {
 		var service corev1.Service
 		err := a.get(ctx, name, &service)
-		return expect(service.Spec.Selector[v1alpha1.HashLabel] == hash, "it selects %v (%v)", service.Spec.Selector, err)
+		return sandboxtest.Expect(service.Spec.Selector[v1alpha1.HashLabel] == hash, "it selects %v (%v)", service.Spec.Selector, err)
 	})
 }

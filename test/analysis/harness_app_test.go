@@ -168,7 +168,7 @@ func (a *app) awaitStatus(what string, done func(v1alpha1.RolloutStatus) bool) (
 			return err
 		}
 		status = ro.Status
-		return expect(status.ObservedGeneration == strconv.FormatInt(ro.Generation, 10) && done(status), "it is %s: %s", status.Phase, status.Message)
+		return sandboxtest.Expect(status.ObservedGeneration == strconv.FormatInt(ro.Generation, 10) && done(status), "it is %s: %s", status.Phase, status.Message)
 	})
 	return status
 }
@@ -209,7 +209,7 @@ func (a *app) awaitImages(want ...string) {
 			images = append(images, pods.Items[i].Spec.Containers[0].Image)
 		}
 		slices.Sort(images)
-		return expect(slices.Equal(images, want), "they are %v", images)
+		return sandboxtest.Expect(slices.Equal(images, want), "they are %v", images)
 	})
 }
 
@@ -220,7 +220,7 @@ func (a *app) awaitEvent(text string) {
 		if err := a.list(ctx, &events); err != nil {
 			return err
 		}
-		return expect(slices.ContainsFunc(events.Items, func(e corev1.Event) bool { return strings.Contains(e.Message, text) }), "there is none")
+		return sandboxtest.Expect(slices.ContainsFunc(events.Items, func(e corev1.Event) bool { return strings.Contains(e.Message, text) }), "there is none")
 	})
 }
 

@@ -61,7 +61,7 @@ func (m *monitor) await(query string, done func(values []string) bool) {
 		for _, series := range data.Result {
 			values = append(values, fmt.Sprint(series.Value[1]))
 		}
-		return errors.Join(err, expect(done(values), "it gives %v", data.Result))
+		return errors.Join(err, sandboxtest.Expect(done(values), "it gives %v", data.Result))
 	})
 }
 
@@ -82,7 +82,7 @@ func (m *monitor) alerts(ctx context.Context) (map[string]string, error) {
 	summaries := map[string]string{}
 	for _, group := range data.Groups {
 		for _, rule := range group.Rules {
-			err = errors.Join(err, expect(rule.Health == "ok", "%s is %s: %s", rule.Name, rule.Health, rule.LastError))
+			err = errors.Join(err, sandboxtest.Expect(rule.Health == "ok", "%s is %s: %s", rule.Name, rule.Health, rule.LastError))
 			for _, alert := range rule.Alerts {
 				if summaries[rule.Name] += alert.Annotations.Summary; alert.State != "firing" {
 					summaries[rule.Name] += "?"

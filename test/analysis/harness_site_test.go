@@ -5,7 +5,6 @@ package analysis
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/netip"
@@ -85,7 +84,7 @@ func get(ctx context.Context, url, host string) (string, error) {
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	return string(body), errors.Join(err, expect(response.StatusCode == http.StatusOK, "GET %s: %s", url, response.Status))
+	return string(body), errors.Join(err, sandboxtest.Expect(response.StatusCode == http.StatusOK, "GET %s: %s", url, response.Status))
 }
 
 func must(t *testing.T, err error) {
@@ -93,12 +92,4 @@ func must(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-}
-
-// expect turns a condition into the error that a polling check returns.
-func expect(ok bool, format string, args ...any) error {
-	if ok {
-		return nil
-	}
-	return fmt.Errorf(format, args...)
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/sandbox"
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
 var jobScenarios = []scenario{
@@ -72,7 +73,7 @@ func backgroundJob(a *app) {
 	var pods corev1.PodList
 	a.eventually("the Job's pod", func(ctx context.Context) error {
 		err := a.client.List(ctx, &pods, client.InNamespace(a.namespace), client.HasLabels{batchv1.JobNameLabel})
-		return expect(len(pods.Items) == 1, "there are %d (%v)", len(pods.Items), err)
+		return sandboxtest.Expect(len(pods.Items) == 1, "there are %d (%v)", len(pods.Items), err)
 	})
 	a.awaitStatus("still on its stable revision", func(s v1alpha1.RolloutStatus) bool { return s.StableRS == stable })
 	must(a.t, a.client.Patch(a.t.Context(), &pods.Items[0], mergePatch(`{"spec":{"schedulingGates":null}}`)))

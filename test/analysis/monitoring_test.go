@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
 const (
@@ -39,7 +40,7 @@ func dashboardHasData(a *app) {
 	var address []string
 	a.eventually("the controller's port", func(context.Context) error {
 		address = metricsAddress.FindStringSubmatch(a.controller.Log())
-		return expect(address != nil, "it has logged none")
+		return sandboxtest.Expect(address != nil, "it has logged none")
 	})
 	// The second job is as a ServiceMonitor makes it: the target's namespace pushes the Rollout's aside.
 	m := a.startMonitor(a.monitoringFile("alerts.yaml"), fmt.Sprintf(`
@@ -195,7 +196,7 @@ func alertsFireAndClear(a *app) {
 		page.Store(stage.page)
 		a.eventually(fmt.Sprint("the alerts to be ", stage.want), func(ctx context.Context) error {
 			got, err := m.alerts(ctx)
-			return errors.Join(err, expect(maps.Equal(got, stage.want), "they are %v", got))
+			return errors.Join(err, sandboxtest.Expect(maps.Equal(got, stage.want), "they are %v", got))
 		})
 	}
 	// A counter that appears and never rises has told of a failure too.

@@ -118,7 +118,7 @@ func failover(good *app) {
 		query := url.Values{"query": {a.successRate(a.awaitPause(v1alpha1.PauseReasonCanaryPauseStep).CurrentPodHash)}}
 		a.eventually("Prometheus to see the canary", func(ctx context.Context) error {
 			answer, err := get(ctx, a.prometheus+"/api/v1/query?"+query.Encode(), "")
-			return expect(strings.Contains(answer, `"value"`), "it answers %s (%v)", answer, err)
+			return sandboxtest.Expect(strings.Contains(answer, `"value"`), "it answers %s (%v)", answer, err)
 		})
 	}
 	active := good.awaitActive(pair)

@@ -13,6 +13,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
 var runScenarios = []scenario{
@@ -36,7 +37,9 @@ func hangingProvider(a *app) {
 	for i := range hangingRuns {
 		a.startRun(fmt.Sprint("hangs-", i), fmt.Sprintf("provider: {web: {url: %q, timeoutSeconds: 120}}", url), "")
 	}
-	a.eventually("every request to hang", func(context.Context) error { return expect(hanging.Load() == hangingRuns, "%d do", hanging.Load()) })
+	a.eventually("every request to hang", func(context.Context) error {
+		return sandboxtest.Expect(hanging.Load() == hangingRuns, "%d do", hanging.Load())
+	})
 	a.startRun("prompt", "interval: 1s, count: 2, "+a.newJudge("good").metric, "")
 	a.awaitVerdict("prompt", successful)
 	a.check(hanging.Load() == hangingRuns, "%d requests hang, want %d all along", hanging.Load(), hangingRuns)
@@ -45,7 +48,7 @@ func hangingProvider(a *app) {
 	a.eventually("a terminated run to end without its answer", func(ctx context.Context) error {
 		var run v1alpha1.AnalysisRun
 		err := a.get(ctx, "hangs-0", &run)
-		return expect(run.Status.CompletedAt != nil, "it is %s (%v)", run.Status.Phase, err)
+		return sandboxtest.Expect(run.Status.CompletedAt != nil, "it is %s (%v)", run.Status.Phase, err)
 	})
 }
 
@@ -98,7 +101,7 @@ func timeToLive(a *app) {
 	a.startRun("passes", a.newJudge("good").metric, ttl)
 	a.eventually("the successful run to be deleted", func(ctx context.Context) error {
 		err := a.get(ctx, "passes", &v1alpha1.AnalysisRun{})
-		return expect(apierrors.IsNotFound(err), "reading it gives %v", err)
+		return sandboxtest.Expect(apierrors.IsNotFound(err), "reading it gives %v", err)
 	})
 	a.awaitVerdict("fails", failed)
 }
@@ -113,7 +116,7 @@ func runMetrics(a *app) {
 		pattern := regexp.MustCompile(fmt.Sprintf(series, a.namespace))
 		a.eventually("the series "+pattern.String(), func(ctx context.Context) error {
 			page, err := metricsOf(ctx, a.controller)
-			return expect(pattern.MatchString(page), "there are only %q (%v)", regexp.MustCompile(".*"+a.namespace+".*").FindAllString(page, -1), err)
+			return sandboxtest.Expect(pattern.MatchString(page), "there are only %q (%v)", regexp.MustCompile(".*"+a.namespace+".*").FindAllString(page, -1), err)
 		})
 	}
 }

@@ -61,7 +61,7 @@ func parseOptions(args []string, getenv func(string) string) (o options, err err
 	)
 	flags.BoolVar(&o.bare, "bare", false, "give a pod nothing but a name and an image, and leave out the annotation of kubectl apply")
 	flags.IntVar(&o.updates, "updates", 100, "update: Rollouts that are updated at once")
-	flags.IntVar(&o.rounds, "rounds", 3, "how often an update is made, and a start at the peer's size; each figure is the median")
+	flags.IntVar(&o.rounds, "rounds", 3, "of how many updates, and of how many starts at the peer's size, the median is taken")
 	flags.IntVar(&o.peerLimit, "peer-limit", comparedSize, "settled: the peer runs at the largest size up to this")
 	flags.IntVar(&o.commands, "commands", 300, "settled: commands to time, at the largest size and at the peer's")
 	flags.DurationVar(&o.rest, "rest", 10*time.Second, "settled, unrelated: how long a controller is idle before its memory is read")

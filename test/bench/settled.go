@@ -54,6 +54,7 @@ func (b *bench) settled(ctx context.Context, s *site) error {
 // settledAt measures a start, and in depth also a scrape and commands.
 func (b *bench) settledAt(ctx context.Context, p *population, compared, inDepth bool) (start, error) {
 	var answered, listed []float64
+	var earlierWrites float64
 	for compared && len(answered) < b.rounds-1 {
 		p.giveWay()
 		c, cost, err := p.start(ctx, 0, fmt.Sprint("start-", p.size))
@@ -62,6 +63,7 @@ func (b *bench) settledAt(ctx context.Context, p *population, compared, inDepth 
 		}
 		c.stop()
 		answered, listed = append(answered, cost.answered.Seconds()), append(listed, cost.listed.Seconds())
+		earlierWrites = max(earlierWrites, cost.writes)
 	}
 	if compared {
 		p.giveWay()
@@ -96,7 +98,7 @@ func (b *bench) settledAt(ctx context.Context, p *population, compared, inDepth 
 	set("CPU from start until at rest", "s", 2, none, cost.cpu)
 	set("Anonymous memory at rest", "MiB", 0, memoryTarget, cost.memory)
 	set("Its peak until then", "MiB", 0, none, cost.peak)
-	set("Writes until then, Events included", "", 0, report.AtMost(0), cost.writes)
+	set("Writes until then, Events included", "", 0, report.AtMost(0), max(earlierWrites, cost.writes))
 
 	if err := c.profileHeap(ctx, fmt.Sprint("settled-", p.size)); err != nil || !inDepth {
 		return cost, err

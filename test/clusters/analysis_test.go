@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 	"github.com/outrigger-cd/outrigger/internal/shard"
 )
 
@@ -118,7 +119,7 @@ func (s *site) awaitHealthy(name string, generation int) {
 		if err := json.Unmarshal(raw, &ro); err != nil {
 			return err
 		}
-		return expect(ro.Status.Phase == v1alpha1.RolloutPhaseHealthy && ro.Status.ObservedGeneration == fmt.Sprint(generation),
+		return sandboxtest.Expect(ro.Status.Phase == v1alpha1.RolloutPhaseHealthy && ro.Status.ObservedGeneration == fmt.Sprint(generation),
 			"generation %s is %s: %s", ro.Status.ObservedGeneration, ro.Status.Phase, ro.Status.Message)
 	})
 }

@@ -41,7 +41,7 @@ func (p *replica) visitor() string  { return "outrigger/remote/" + p.name + "_" 
 func (p *replica) awaitSeries(series string, present bool) {
 	p.t.Helper()
 	p.eventually("the metrics of "+p.name, func(context.Context) error {
-		return expect(strings.Contains(p.Get("/metrics"), series) == present, "the presence of %s is not %t", series, present)
+		return sandboxtest.Expect(strings.Contains(p.Get("/metrics"), series) == present, "the presence of %s is not %t", series, present)
 	})
 }
 

@@ -81,7 +81,7 @@ func (s *site) awaitRight(rule rbacv1.PolicyRule) {
 		if err != nil {
 			return err
 		}
-		return expect(review.Status.Allowed, "access is denied")
+		return sandboxtest.Expect(review.Status.Allowed, "access is denied")
 	})
 }
 
@@ -121,7 +121,7 @@ func (s *site) awaitHolder(prefix string) {
 			return err
 		}
 		holder := report.Shards[0].Holder
-		return expect(strings.HasPrefix(holder, prefix) && (prefix != "" || holder == ""), "it is %q", holder)
+		return sandboxtest.Expect(strings.HasPrefix(holder, prefix) && (prefix != "" || holder == ""), "it is %q", holder)
 	})
 }
 
@@ -172,7 +172,7 @@ func (s *site) check(ctx context.Context, phase string, want pods) error {
 	for _, pod := range list.Items {
 		got[pod.Spec.Containers[0].Image]++
 	}
-	return expect(string(ro.Status.Phase) == phase && maps.Equal(got, want), "it is %q with %v", ro.Status.Phase, got)
+	return sandboxtest.Expect(string(ro.Status.Phase) == phase && maps.Equal(got, want), "it is %q with %v", ro.Status.Phase, got)
 }
 
 func (s *site) await(phase string, want pods) {

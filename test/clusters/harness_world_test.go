@@ -99,7 +99,7 @@ func (w *world) awaitCluster(name, problem string) (owner shard.ShardReport) {
 				}
 			}
 		}
-		return expect(len(problems) == 1 && strings.Contains(problems[0], problem) && (problem != "" || problems[0] == ""), "the shards are %+v", report.Shards)
+		return sandboxtest.Expect(len(problems) == 1 && strings.Contains(problems[0], problem) && (problem != "" || problems[0] == ""), "the shards are %+v", report.Shards)
 	})
 	return owner
 }
@@ -111,7 +111,7 @@ func (w *world) awaitEvent(secret, reason string) {
 		if err != nil {
 			return err
 		}
-		return expect(slices.ContainsFunc(events.Items, func(e corev1.Event) bool { return e.Reason == reason }), "none of %d has that reason", len(events.Items))
+		return sandboxtest.Expect(slices.ContainsFunc(events.Items, func(e corev1.Event) bool { return e.Reason == reason }), "none of %d has that reason", len(events.Items))
 	})
 }
 
@@ -142,11 +142,4 @@ func (w *world) must(err error) {
 	if err != nil {
 		w.t.Fatal(err)
 	}
-}
-
-func expect(ok bool, format string, args ...any) error {
-	if ok {
-		return nil
-	}
-	return fmt.Errorf(format, args...)
 }

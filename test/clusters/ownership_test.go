@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
 // startPair returns once each replica has the shard of its ordinal.
@@ -88,7 +90,7 @@ func TestSilentClusterDoesNotHoldUpAHandOver(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		return expect(strings.HasPrefix(report.Shards[1].Holder, pair[0].identity()), "%s holds it", report.Shards[1].Holder)
+		return sandboxtest.Expect(strings.HasPrefix(report.Shards[1].Holder, pair[0].identity()), "%s holds it", report.Shards[1].Holder)
 	})
 	t.Logf("the shard changed hands after %s", time.Since(stopped).Round(time.Millisecond))
 	w.east.awaitHolder(pair[0].visitor())

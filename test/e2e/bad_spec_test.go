@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
 const noSteps = `{canary: {}}`
@@ -82,7 +83,7 @@ func TestQuotaRefusalIsReportedAndRetried(t *testing.T) {
 	s.kubectl("create", "quota", "one", "--hard=count/replicasets.apps=1")
 	s.eventually("the quota to count the ReplicaSet", func(context.Context) error {
 		used := s.kubectl("get", "quota", "one", "--output=jsonpath={.status.used}")
-		return expect(strings.Contains(used, `"1"`), "it has used %s", used)
+		return sandboxtest.Expect(strings.Contains(used, `"1"`), "it has used %s", used)
 	})
 
 	a.release("v2")

@@ -16,6 +16,7 @@ import (
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/census"
 	"github.com/outrigger-cd/outrigger/internal/sandbox"
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
 const oneAtATime = `disruptionBudget: {maxUnavailable: 1}`
@@ -41,7 +42,7 @@ func (a *app) awaitBudgets(want map[string]int32) {
 				got[name] = budget.Status.DisruptionsAllowed
 			}
 		}
-		return expect(len(list.Items) == len(want) && maps.Equal(got, want), "of %d, these are up to date: %v", len(list.Items), got)
+		return sandboxtest.Expect(len(list.Items) == len(want) && maps.Equal(got, want), "of %d, these are up to date: %v", len(list.Items), got)
 	})
 }
 

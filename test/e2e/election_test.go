@@ -22,7 +22,7 @@ func (s *space) awaitHolder(p *process) {
 		if err != nil {
 			return err
 		}
-		return expect(*held.Spec.HolderIdentity == identity, "%s holds it and not %s", *held.Spec.HolderIdentity, identity)
+		return sandboxtest.Expect(*held.Spec.HolderIdentity == identity, "%s holds it and not %s", *held.Spec.HolderIdentity, identity)
 	})
 }
 
@@ -86,7 +86,7 @@ func TestLeaderThatLosesTheLeaseRejoins(t *testing.T) {
 	before := len(proxy.Writes("leases", "events"))
 	a.release("v2")
 	sandboxtest.Consistently(t, time.Second, "no write without the Lease", func(context.Context) error {
-		return expect(len(proxy.Writes("leases", "events")) == before, "it wrote")
+		return sandboxtest.Expect(len(proxy.Writes("leases", "events")) == before, "it wrote")
 	})
 	s.kubectl("patch", "lease", lease, "--patch", `{"spec":{"leaseDurationSeconds":1}}`)
 	a.awaitPause(1, pods{"v1": 2, "v2": 1})

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
 // sync applies all of a routed app again, as a tool does that ignores no difference.
@@ -78,6 +79,6 @@ func TestFieldsThatTheCRDDroppedAreReported(t *testing.T) {
 	a.awaitNoCondition(v1alpha1.RolloutUnsupported)
 
 	s.eventually("the shipped CRD to be found complete", func(context.Context) error {
-		return expect(strings.Contains(controller.Get("/metrics"), "\noutrigger_crd_missing_fields 0\n"), "the metric is missing or not 0")
+		return sandboxtest.Expect(strings.Contains(controller.Get("/metrics"), "\noutrigger_crd_missing_fields 0\n"), "the metric is missing or not 0")
 	})
 }

@@ -138,7 +138,7 @@ func (h *history) await(what string, done func(moment) bool) {
 			write.apply(r)
 		}
 		now := r.moment(time.Now())
-		return cmp.Or(r.err, expect(done(now), "there are %s", now))
+		return cmp.Or(r.err, sandboxtest.Expect(done(now), "there are %s", now))
 	})
 }
 

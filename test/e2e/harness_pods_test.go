@@ -38,7 +38,7 @@ func (a *app) comparePods(counted census.Snapshot, want pods) error {
 	for _, n := range want {
 		total += n
 	}
-	return expect(maps.Equal(ready, want) && counted.Live == total, "want the pods %v, but of %d these are ready: %v", want, counted.Live, ready)
+	return sandboxtest.Expect(maps.Equal(ready, want) && counted.Live == total, "want the pods %v, but of %d these are ready: %v", want, counted.Live, ready)
 }
 
 func (a *app) requirePods(want pods) {
@@ -79,7 +79,7 @@ func (a *app) awaitReplaced(old []string, want pods) {
 	a.eventually("every pod to be replaced", func(context.Context) error {
 		counted := a.census.Snapshot()
 		if slices.ContainsFunc(counted.Pods, func(pod census.Pod) bool { return slices.Contains(old, pod.Name) }) {
-			return expect(false, "some of %v are among %v", old, counted.Pods)
+			return sandboxtest.Expect(false, "some of %v are among %v", old, counted.Pods)
 		}
 		return a.comparePods(counted, want)
 	})

@@ -44,7 +44,7 @@ func (s *space) checkProbe(ctx context.Context, p probe, want string) error {
 	if err != nil {
 		return err
 	}
-	return expect(got == want, "it is %q", got)
+	return sandboxtest.Expect(got == want, "it is %q", got)
 }
 
 func (s *space) awaitProbe(p probe, want string) {
@@ -62,6 +62,6 @@ func (s *space) awaitSilence(proxy *sandboxtest.Proxy) {
 		if len(writes) != count {
 			count, since = len(writes), time.Now()
 		}
-		return expect(time.Since(since) > spell, "its last writes were %+v", writes[max(0, count-3):])
+		return sandboxtest.Expect(time.Since(since) > spell, "its last writes were %+v", writes[max(0, count-3):])
 	})
 }

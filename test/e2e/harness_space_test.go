@@ -5,7 +5,6 @@ package e2e
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -55,7 +54,7 @@ func newSpace(t *testing.T) *space {
 		if err != nil {
 			return err
 		}
-		return expect(review.Status.Allowed, "access is denied")
+		return sandboxtest.Expect(review.Status.Allowed, "access is denied")
 	})
 	return s
 }
@@ -122,14 +121,6 @@ func (s *space) awaitEvent(reason, text string) {
 			return err
 		}
 		found := slices.ContainsFunc(events, func(e corev1.Event) bool { return e.Reason == reason && strings.Contains(e.Message, text) })
-		return expect(found, "none of %d Events has that reason and says %q", len(events), text)
+		return sandboxtest.Expect(found, "none of %d Events has that reason and says %q", len(events), text)
 	})
-}
-
-// expect turns a condition into the error that a polling check returns.
-func expect(ok bool, format string, args ...any) error {
-	if ok {
-		return nil
-	}
-	return fmt.Errorf(format, args...)
 }

@@ -35,7 +35,7 @@ func TestEphemeralMetadataChangesOnLivePods(t *testing.T) {
 			for _, pod := range list.Items {
 				marks[strings.TrimSpace(pod.Spec.Containers[0].Image+" "+pod.Labels["role"]+" "+pod.Annotations["note"])]++
 			}
-			return expect(maps.Equal(marks, want), "have %v, want %v", marks, want)
+			return sandboxtest.Expect(maps.Equal(marks, want), "have %v, want %v", marks, want)
 		})
 	}
 	awaitMarks(map[string]int{"v1 stable": 3})

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
 // A new tag is created without a dry run, so the objections come from the creation itself.
@@ -30,7 +31,7 @@ func TestObjectionsToANewTagAreReported(t *testing.T) {
 	s.kubectl("create", "quota", "one", "--hard=count/replicasets.apps=1")
 	s.eventually("the quota to count the ReplicaSet", func(context.Context) error {
 		used := s.kubectl("get", "quota", "one", "--output=jsonpath={.status.used}")
-		return expect(strings.Contains(used, `"1"`), "it has used %s", used)
+		return sandboxtest.Expect(strings.Contains(used, `"1"`), "it has used %s", used)
 	})
 	a.release("app:3")
 	a.awaitCondition(v1alpha1.RolloutProgressing, "ReplicaSetCreateError", "exceeded quota")

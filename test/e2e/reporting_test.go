@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
 // passes returns the sample that counts the controller's passes over a Rollout.
@@ -35,13 +37,13 @@ func TestSettledRolloutCostsNoWrites(t *testing.T) {
 	s.eventually("the controller to fall silent", func(context.Context) error {
 		before := first.Log()
 		time.Sleep(2 * time.Second)
-		return expect(first.Log() == before, "it is still at work")
+		return sandboxtest.Expect(first.Log() == before, "it is still at work")
 	})
 	first.Stop()
 
 	second, proxy := s.startProxiedController("--rollout-resync=1")
 	s.eventually("several passes over each Rollout", func(context.Context) error {
-		return expect(second.passes(a) >= 4 && second.passes(paused) >= 4, "there were fewer than 4")
+		return sandboxtest.Expect(second.passes(a) >= 4 && second.passes(paused) >= 4, "there were fewer than 4")
 	})
 	if writes := proxy.Writes("leases"); len(writes) > 0 {
 		t.Errorf("settled Rollouts cost these writes: %+v", writes)
@@ -102,7 +104,7 @@ func TestMetricsFollowTheRollout(t *testing.T) {
 	s.kubectl("delete", "rollout", a.name)
 	s.awaitEvent("RolloutDeleted", a.name)
 	s.eventually("the Rollout's series to go", func(context.Context) error {
-		return expect(!strings.Contains(controller.Get("/metrics"), `name="web"`), "some are left")
+		return sandboxtest.Expect(!strings.Contains(controller.Get("/metrics"), `name="web"`), "some are left")
 	})
 }
 

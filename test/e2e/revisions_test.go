@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
 // An undo copies a ReplicaSet's template, whose server defaults give it another hash.
@@ -75,7 +76,7 @@ func (a *app) awaitOwned(image string) {
 	a.eventually("the ReplicaSet to be adopted", func(context.Context) error {
 		rs := a.replicaSets()[image]
 		owner := metav1.GetControllerOf(&rs)
-		return expect(owner != nil && owner.Kind == "Rollout" && owner.Name == a.name, "its controller is %v", owner)
+		return sandboxtest.Expect(owner != nil && owner.Kind == "Rollout" && owner.Name == a.name, "its controller is %v", owner)
 	})
 }
 
@@ -91,7 +92,7 @@ func TestReplicaSetThatNoLongerMatchesIsReleased(t *testing.T) {
 	s.kubectl("label", "replicaset", name, "app=elsewhere", "--overwrite")
 	s.eventually("the ReplicaSet to be released", func(context.Context) error {
 		owners := s.kubectl("get", "replicaset", name, "--output=jsonpath={.metadata.ownerReferences}")
-		return expect(owners == "", "its owners are %s", owners)
+		return sandboxtest.Expect(owners == "", "its owners are %s", owners)
 	})
 }
 
@@ -103,7 +104,7 @@ func TestTakenNameGivesAnotherHash(t *testing.T) {
 	taken := a.replicaSets()["v1"].Name
 	a.release("v2")
 	a.awaitHealthy("v2")
-	s.eventually("the history to be trimmed", func(context.Context) error { return expect(len(a.replicaSets()) == 1, "v1 is still there") })
+	s.eventually("the history to be trimmed", func(context.Context) error { return sandboxtest.Expect(len(a.replicaSets()) == 1, "v1 is still there") })
 
 	// Without the hash label it is in no cache and no list.
 	s.apply(fmt.Sprintf(`{apiVersion: apps/v1, kind: ReplicaSet, metadata: {name: %s}, spec: {replicas: 0, selector: {matchLabels: {app: other}},

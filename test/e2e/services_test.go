@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
 const canaryWithServices = `{canary: {stableService: stable, canaryService: canary, steps: [{setWeight: 33}, {pause: {}}]}}`
@@ -38,7 +39,7 @@ func (s *space) checkService(ctx context.Context, name, hash string) error {
 		selector[v1alpha1.HashLabel], manager = hash, "web"
 	}
 	marked := service.Annotations[v1alpha1.ManagedByAnnotation]
-	return expect(maps.Equal(service.Spec.Selector, selector) && marked == manager,
+	return sandboxtest.Expect(maps.Equal(service.Spec.Selector, selector) && marked == manager,
 		"it selects %v and is managed by %q; want %v and %q", service.Spec.Selector, marked, selector, manager)
 }
 

@@ -27,7 +27,7 @@ func (a *app) awaitWorkloadSeen(workload string, phase v1alpha1.RolloutPhase) {
 		if err != nil {
 			return err
 		}
-		return expect(now.Metadata.Annotations[v1alpha1.WorkloadGenerationAnnotation] == generation &&
+		return sandboxtest.Expect(now.Metadata.Annotations[v1alpha1.WorkloadGenerationAnnotation] == generation &&
 			now.Status.WorkloadObservedGeneration == generation && now.Status.Phase == phase, "it is %+v", now)
 	})
 }

@@ -50,7 +50,7 @@ func TestCrowdedNamespaceIsNotListedUnlessTheCacheIsBehind(t *testing.T) {
 	standby.proxy.SetWatchLag(time.Hour, "replicasets")
 	s.must(web.patchSpec(t.Context(), `{"template":{"metadata":{"annotations":{"sandbox.outrigger.dev/start":"1h"}}}}`))
 	s.eventually("the surge to be taken", func(context.Context) error {
-		return expect(web.census.Snapshot().Live == 3, "the pods are %+v", web.census.Snapshot().ByHash)
+		return sandboxtest.Expect(web.census.Snapshot().Live == 3, "the pods are %+v", web.census.Snapshot().ByHash)
 	})
 	leader.kill()
 	// Back to the stable template, whose status then names only ReplicaSets that the standby knows.
@@ -98,10 +98,10 @@ func TestReplicaSetThatLandsAfterItsRequestFailedIsFoundWithoutTheWatch(t *testi
 
 	leader.proxy.SetWatchLag(time.Hour, "replicasets")
 	s.must(web.patchSpec(t.Context(), `{"template":{"spec":{"containers":[{"name":"app","image":"arrives-late"}]}}}`))
-	s.eventually("the creation to fail", func(context.Context) error { return expect(late.held.Load() != nil, "there has been none") })
+	s.eventually("the creation to fail", func(context.Context) error { return sandboxtest.Expect(late.held.Load() != nil, "there has been none") })
 	s.must(web.patchSpec(t.Context(), `{"template":{"metadata":{"annotations":{"sandbox.outrigger.dev/start":"1h"}},"spec":{"containers":[{"name":"app","image":"next"}]}}}`))
 	s.eventually("the next revision to take the surge", func(context.Context) error {
-		return expect(web.census.Snapshot().Live == 3, "the pods are %+v", web.census.Snapshot().ByHash)
+		return sandboxtest.Expect(web.census.Snapshot().Live == 3, "the pods are %+v", web.census.Snapshot().ByHash)
 	})
 
 	answer, err := late.next.RoundTrip(late.held.Load())
@@ -115,7 +115,7 @@ func TestReplicaSetThatLandsAfterItsRequestFailedIsFoundWithoutTheWatch(t *testi
 		if err != nil {
 			return err
 		}
-		return expect(!slices.ContainsFunc(list.Items, func(rs appsv1.ReplicaSet) bool {
+		return sandboxtest.Expect(!slices.ContainsFunc(list.Items, func(rs appsv1.ReplicaSet) bool {
 			return rs.Spec.Template.Spec.Containers[0].Image == "arrives-late" && *rs.Spec.Replicas > 0
 		}), "it still asks for pods")
 	})

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 	"github.com/outrigger-cd/outrigger/internal/shard"
 )
 
@@ -95,7 +96,7 @@ func (s *site) awaitReactions(since time.Time, by *replica) (took time.Duration)
 				s.must(a.patchSpec(ctx, fmt.Sprintf(`{"progressDeadlineSeconds":%d}`, 600+rand.N(1_000_000))))
 			}
 		}
-		return expect(len(waiting) == 0, "%d have not", len(waiting))
+		return sandboxtest.Expect(len(waiting) == 0, "%d have not", len(waiting))
 	})
 	return took
 }

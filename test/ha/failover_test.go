@@ -27,7 +27,7 @@ func (s *site) awaitLeader(a, b *replica) (leader, standby *replica) {
 		if leader, standby = a, b; b.metrics()[heldSeries(0)] == 1 {
 			leader, standby = b, a
 		}
-		return expect(leader.metrics()[heldSeries(0)] == 1, "neither leads")
+		return sandboxtest.Expect(leader.metrics()[heldSeries(0)] == 1, "neither leads")
 	})
 	return leader, standby
 }
@@ -100,7 +100,7 @@ func TestThawedLeaderSendsNothingUntilItLeadsAgain(t *testing.T) {
 	s.deploy(3, 1, brief)
 	s.eventually("the writes to end", func(context.Context) error {
 		writes := s.record().writes
-		return expect(time.Since(writes[len(writes)-1].Completed) > 2*time.Second, "the last was %s", writes[len(writes)-1])
+		return sandboxtest.Expect(time.Since(writes[len(writes)-1].Completed) > 2*time.Second, "the last was %s", writes[len(writes)-1])
 	})
 
 	leader, standby := s.awaitLeader(a, b)
@@ -113,7 +113,7 @@ func TestThawedLeaderSendsNothingUntilItLeadsAgain(t *testing.T) {
 	leader.thaw()
 	sandboxtest.Consistently(t, 3*time.Second, "no write after the thaw", func(context.Context) error {
 		sent := leader.proxy.Writes()[before:]
-		return expect(len(sent) == 0, "it sent %+v", sent)
+		return sandboxtest.Expect(len(sent) == 0, "it sent %+v", sent)
 	})
 	leader.proxy.SetLatency(0)
 
@@ -161,9 +161,9 @@ func TestAuditCatchesTwoReplicasWithoutAnElection(t *testing.T) {
 		record := s.record()
 		for _, resource := range []string{"rollouts", "replicasets", "services"} {
 			if !slices.ContainsFunc(record.writes, func(w write) bool { return w.Object.Resource == resource && w.app == s.apps[0].name }) {
-				return expect(false, "no write to %s", resource)
+				return sandboxtest.Expect(false, "no write to %s", resource)
 			}
 		}
-		return expect(len(record.overlaps()) > 0 && len(record.trespasses()) > 0, "%d writes show no fault", len(record.writes))
+		return sandboxtest.Expect(len(record.overlaps()) > 0 && len(record.trespasses()) > 0, "%d writes show no fault", len(record.writes))
 	})
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/outrigger-cd/outrigger/api/v1alpha1"
 	"github.com/outrigger-cd/outrigger/internal/census"
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
 // shape is the size and the strategy of an app. NAME in the strategy stands for the app's name.
@@ -135,7 +136,7 @@ func (a *app) awaitReleased() {
 		if current, err = a.get(ctx); err != nil {
 			return err
 		}
-		return expect(isReleased(current), "generation %d has the status %+v", current.Generation, current.Status)
+		return sandboxtest.Expect(isReleased(current), "generation %d has the status %+v", current.Generation, current.Status)
 	})
 	s.eventually("the census to catch up", a.census.Sync)
 	if pods := a.census.Snapshot(); pods.Live != a.replicas || pods.ByHash[current.Status.CurrentPodHash].Ready != a.replicas {

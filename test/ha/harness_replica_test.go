@@ -88,7 +88,7 @@ func (r *replica) awaitLog(pattern string) {
 	r.site.t.Helper()
 	compiled := regexp.MustCompile(pattern)
 	r.site.eventually(fmt.Sprint(r, " to log ", pattern), func(context.Context) error {
-		return expect(compiled.MatchString(r.log()), "it has not")
+		return sandboxtest.Expect(compiled.MatchString(r.log()), "it has not")
 	})
 }
 
@@ -171,7 +171,7 @@ func (r *replica) awaitMetric(name string, want int) {
 	r.site.t.Helper()
 	r.site.eventually(fmt.Sprintf("%s of %s to be %d", name, r, want), func(context.Context) error {
 		got, found := r.metrics()[name]
-		return expect(found && got == want, "it is %d (exported: %t)", got, found)
+		return sandboxtest.Expect(found && got == want, "it is %d (exported: %t)", got, found)
 	})
 }
 

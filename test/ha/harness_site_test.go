@@ -59,7 +59,7 @@ func newSite(t testing.TB, cluster *sandboxtest.Cluster) *site {
 		if err != nil {
 			return err
 		}
-		return expect(review.Status.Allowed, "access is denied")
+		return sandboxtest.Expect(review.Status.Allowed, "access is denied")
 	})
 	return s
 }
@@ -89,7 +89,7 @@ func (s *site) awaitOwners(holders ...*replica) {
 		owner := holders[s.shardOf(a.name, len(holders))]
 		s.eventually(fmt.Sprint(owner, " to work on ", a.name), func(context.Context) error {
 			_, found := s.record().firstWrite(owner, a.name, since)
-			return expect(found, "it has written nothing")
+			return sandboxtest.Expect(found, "it has written nothing")
 		})
 	}
 }
@@ -110,12 +110,4 @@ func (s *site) must(err error) {
 	if err != nil {
 		s.t.Fatal(err)
 	}
-}
-
-// expect turns a condition into the error that a polling check returns.
-func expect(ok bool, format string, args ...any) error {
-	if ok {
-		return nil
-	}
-	return fmt.Errorf(format, args...)
 }

@@ -71,7 +71,7 @@ env: [{name: NODE, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}], nodePlac
 	s.remove("second")
 	sandboxtest.Consistently(t, 300*time.Millisecond, "no write but the refusals", func(context.Context) error {
 		others := slices.DeleteFunc(s.writes()[before:], func(write string) bool { return strings.Contains(write, "/second/status") })
-		return expect(len(others) == 0, "%s", strings.Join(others, "\n"))
+		return sandboxtest.Expect(len(others) == 0, "%s", strings.Join(others, "\n"))
 	})
 
 	standby.Stop()
@@ -118,7 +118,7 @@ func TestTakingOverFromArgoRolloutsOperator(t *testing.T) {
 		Spec:       coordinationv1.LeaseSpec{HolderIdentity: new("upstream"), LeaseDurationSeconds: new(int32(600)), RenewTime: new(metav1.NowMicro())},
 	}, metav1.CreateOptions{})
 	s.must(err)
-	s.eventually("Argo Rollouts' pod", func(context.Context) error { return expect(len(s.readyPods()) == 1, "it is not ready") })
+	s.eventually("Argo Rollouts' pod", func(context.Context) error { return sandboxtest.Expect(len(s.readyPods()) == 1, "it is not ready") })
 	stopWatching := s.keepsAPod()
 	defer stopWatching()
 	before := s.deployment()
@@ -156,7 +156,7 @@ func TestTakingOverFromArgoRolloutsOperator(t *testing.T) {
 	s.settle(fmt.Sprintf(spec, "b", sandbox.FailNone))
 	s.eventually("the old pod to go", func(context.Context) error {
 		pods := s.readyPods()
-		return expect(len(pods) == 1 && pods[0].Labels["team"] == "b", "%d are ready", len(pods))
+		return sandboxtest.Expect(len(pods) == 1 && pods[0].Labels["team"] == "b", "%d are ready", len(pods))
 	})
 
 	stopWatching()

@@ -85,13 +85,6 @@ func (s *space) eventually(what string, check func(context.Context) error) {
 	sandboxtest.Eventually(s.t, what, check)
 }
 
-func expect(ok bool, format string, args ...any) error {
-	if ok {
-		return nil
-	}
-	return fmt.Errorf(format, args...)
-}
-
 func (s *space) apply(manifest string) {
 	s.t.Helper()
 	s.Apply(s.t, s.namespace, manifest)
@@ -125,7 +118,7 @@ func (s *space) awaitRight(account string, want bool, verb, group, resource stri
 		if err != nil {
 			return err
 		}
-		return expect(review.Status.Allowed == want, "it is not")
+		return sandboxtest.Expect(review.Status.Allowed == want, "it is not")
 	})
 }
 
@@ -188,7 +181,7 @@ func (s *space) await(manager string, phase v1alpha1.ManagerPhase, condition str
 		}
 		status = read.Status
 		found := meta.FindStatusCondition(status.Conditions, kind)
-		return expect(status.Phase == phase && found != nil && found.Reason == reason && found.ObservedGeneration == object.GetGeneration(), "the status is %+v", status)
+		return sandboxtest.Expect(status.Phase == phase && found != nil && found.Reason == reason && found.ObservedGeneration == object.GetGeneration(), "the status is %+v", status)
 	})
 	return status
 }
@@ -285,7 +278,7 @@ func (s *space) awaitObjects(exist bool, objects ...string) {
 			if exist {
 				return err
 			}
-			return expect(apierrors.IsNotFound(err), "reading it gives the error %v", err)
+			return sandboxtest.Expect(apierrors.IsNotFound(err), "reading it gives the error %v", err)
 		})
 	}
 }

@@ -107,7 +107,7 @@ func oneNode(s *space) {
 		s.put("main", fmt.Sprintf(spec, true, node))
 		s.eventually("the one pod that fits to be up to date", func(context.Context) error {
 			pods := s.readyPods()
-			return expect(len(pods) == 1 && pods[0].Spec.Affinity.PodAntiAffinity != nil, "%d are ready", len(pods))
+			return sandboxtest.Expect(len(pods) == 1 && pods[0].Spec.Affinity.PodAntiAffinity != nil, "%d are ready", len(pods))
 		})
 		if status := s.await("main", v1alpha1.ManagerPending, "Unschedulable/AntiAffinity"); !strings.Contains(status.Message, "spec.affinity.podAntiAffinity: {}") {
 			s.t.Errorf("the message names no fix: %s", status.Message)
@@ -170,7 +170,7 @@ env: [{name: NODE, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}]}`)
 		s.must(err)
 		s.eventually(object+" to be repaired", func(ctx context.Context) error {
 			got, err := read(ctx)
-			return expect(err == nil && cmp.Equal(want, got), "%v\n%s", err, cmp.Diff(want, got))
+			return sandboxtest.Expect(err == nil && cmp.Equal(want, got), "%v\n%s", err, cmp.Diff(want, got))
 		})
 		if kind != "Deployment" {
 			s.must(s.of(kind).Delete(s.t.Context(), name, metav1.DeleteOptions{}))
@@ -189,7 +189,7 @@ func restartAndPlugins(s *space) {
 		change()
 		s.eventually(what+" to replace every pod", func(context.Context) error {
 			pods := slices.DeleteFunc(s.readyPods(), func(pod corev1.Pod) bool { return pod.Labels["pod-template-hash"] == revision })
-			return expect(len(pods) == 2, "%d new ones are ready", len(pods))
+			return sandboxtest.Expect(len(pods) == 2, "%d new ones are ready", len(pods))
 		})
 	}
 	replacesEveryPod("a restart", func() { s.RunKubectl(s.t, "--namespace", s.namespace, "rollout", "restart", "deployment", name) })
@@ -228,7 +228,7 @@ template: {metadata: {labels: {app: other}}, spec: {containers: [{name: other, i
 	s.await("main", v1alpha1.ManagerFailure, "Reconciled/ObjectConflict")
 	sandboxtest.Consistently(s.t, 200*time.Millisecond, "the Deployment to be left alone", func(context.Context) error {
 		deployment := s.deployment()
-		return expect(deployment.Generation == 1 && deployment.OwnerReferences == nil, "it is %+v", deployment)
+		return sandboxtest.Expect(deployment.Generation == 1 && deployment.OwnerReferences == nil, "it is %+v", deployment)
 	})
 	s.RunKubectl(s.t, "--namespace", s.namespace, "annotate", "deployment", name, "outrigger.dev/managed-by=operator")
 	s.await("main", v1alpha1.ManagerAvailable, "Reconciled/Success")

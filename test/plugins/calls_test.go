@@ -21,6 +21,7 @@ import (
 	"github.com/outrigger-cd/outrigger/internal/plugin/plugintest"
 	"github.com/outrigger-cd/outrigger/internal/plugin/wire"
 	"github.com/outrigger-cd/outrigger/internal/router/plugged"
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
 var callScenarios = []scenario{
@@ -62,7 +63,7 @@ func (a *app) sizeOf(hash string) int32 {
 func (a *app) awaitSize(hash string, want int32) {
 	a.t.Helper()
 	a.eventually(fmt.Sprintf("%s to have %d pods", hash, want), func(context.Context) error {
-		return expect(a.sizeOf(hash) == want, "it has another size")
+		return sandboxtest.Expect(a.sizeOf(hash) == want, "it has another size")
 	})
 }
 
@@ -73,7 +74,7 @@ func (a *app) awaitEvent(reason, text string) {
 		if err := a.client.List(ctx, &events, client.InNamespace(a.namespace), client.MatchingFields{"reason": reason}); err != nil {
 			return err
 		}
-		return expect(slices.ContainsFunc(events.Items, func(e corev1.Event) bool { return strings.Contains(e.Message, text) }), "none of %d has the text", len(events.Items))
+		return sandboxtest.Expect(slices.ContainsFunc(events.Items, func(e corev1.Event) bool { return strings.Contains(e.Message, text) }), "none of %d has the text", len(events.Items))
 	})
 }
 
@@ -128,7 +129,9 @@ func lostRaiseKeepsTheCanary(a *app) {
 	}).CurrentPodHash
 	p.On("VerifyWeight", plugintest.Behavior{Fail: "no answer from the backend"})
 	a.command(`{"pauseConditions":null}`)
-	a.eventually("the raise to be sent", func(context.Context) error { return expect(lastCall(p, "SetWeight").DesiredWeight == 50, "it is not") })
+	a.eventually("the raise to be sent", func(context.Context) error {
+		return sandboxtest.Expect(lastCall(p, "SetWeight").DesiredWeight == 50, "it is not")
+	})
 	a.awaitEvent("TrafficRoutingError", "no answer from the backend")
 
 	p.On("SetWeight", plugintest.Behavior{Crash: true})
@@ -167,7 +170,7 @@ spec:
 		return len(d) == 1 && d[0].Weight == 10 && d[0].PodTemplateHash != "" && strings.HasSuffix(d[0].ServiceName, "-trial")
 	}), "no call had the experiment's destination")
 	a.eventually("the destination to be withdrawn", func(context.Context) error {
-		return expect(len(lastCall(p, "SetWeight").AdditionalDestinations) == 0, "it is still there")
+		return sandboxtest.Expect(len(lastCall(p, "SetWeight").AdditionalDestinations) == 0, "it is still there")
 	})
 }
 
@@ -254,7 +257,7 @@ spec: {rules: [{host: shop.example.com, http: {paths: [{path: /, pathType: Prefi
 			if err := a.get(ctx, "web-shop-canary", &ingress); err != nil {
 				return err
 			}
-			return expect(ingress.Annotations["nginx.ingress.kubernetes.io/canary-weight"] == want, "it has %v", ingress.Annotations)
+			return sandboxtest.Expect(ingress.Annotations["nginx.ingress.kubernetes.io/canary-weight"] == want, "it has %v", ingress.Annotations)
 		})
 	}
 

@@ -61,7 +61,7 @@ func (a *app) awaitCalls(p *plugintest.Plugin, method string, count int) (calls 
 	a.t.Helper()
 	a.eventually(fmt.Sprintf("%d calls of %s", count, method), func(context.Context) error {
 		calls = p.Calls(method)
-		return expect(len(calls) >= count, "there are %d", len(calls))
+		return sandboxtest.Expect(len(calls) >= count, "there are %d", len(calls))
 	})
 	return calls
 }
@@ -141,7 +141,7 @@ func (a *app) awaitStatus(what string, done func(v1alpha1.RolloutStatus) bool) v
 			return err
 		}
 		current := ro.Status.ObservedGeneration == strconv.FormatInt(ro.Generation, 10)
-		return expect(current && done(ro.Status), "it is %s: %s", ro.Status.Phase, ro.Status.Message)
+		return sandboxtest.Expect(current && done(ro.Status), "it is %s: %s", ro.Status.Phase, ro.Status.Message)
 	})
 	return ro.Status
 }

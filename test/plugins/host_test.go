@@ -19,6 +19,7 @@ import (
 	"github.com/outrigger-cd/outrigger/internal/plugin"
 	"github.com/outrigger-cd/outrigger/internal/plugin/plugintest"
 	"github.com/outrigger-cd/outrigger/internal/router"
+	"github.com/outrigger-cd/outrigger/internal/sandbox/sandboxtest"
 )
 
 var hostScenarios = []scenario{
@@ -99,7 +100,7 @@ func badChecksumIsReported(a *app) {
 
 	a.setEntry(a.t, plugin.Metric, p.Name, p.Entry())
 	a.eventually("the mended entry to be seen", func(context.Context) error {
-		return expect(strings.Contains(a.controller.Logged(p.Name), "The plugin is in place"), "it is not in the log")
+		return sandboxtest.Expect(strings.Contains(a.controller.Logged(p.Name), "The plugin is in place"), "it is not in the log")
 	})
 	a.release("v3")
 	a.awaitHealthy()
@@ -120,6 +121,6 @@ spec: {metrics: [{name: m, provider: {plugin: {%s: {}}}}]}
 	a.eventually("the plugin to have gone", func(context.Context) error {
 		// An orphan stays a zombie where nothing reaps it.
 		stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-		return expect(err != nil || strings.Contains(string(stat), ") Z "), "it is %s", stat)
+		return sandboxtest.Expect(err != nil || strings.Contains(string(stat), ") Z "), "it is %s", stat)
 	})
 }

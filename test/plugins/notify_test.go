@@ -78,7 +78,7 @@ func (in *inbox) got(path string) []string {
 func (a *app) awaitBodies(in *inbox, path string, want ...string) {
 	a.t.Helper()
 	a.eventually(fmt.Sprintf("%q at /%s", want, path), func(context.Context) error {
-		return expect(len(in.got(path)) >= len(want), "it has %q", in.got(path))
+		return sandboxtest.Expect(len(in.got(path)) >= len(want), "it has %q", in.got(path))
 	})
 	a.check(slices.Equal(in.got(path), want), "/%s got %q, want %q", path, in.got(path), want)
 }
@@ -99,7 +99,7 @@ func (a *app) subscribe(subscriptions ...string) {
 
 func (a *app) awaitLine(r *sandboxtest.Process, text string) {
 	a.t.Helper()
-	a.eventually("the log line "+text, func(context.Context) error { return expect(r.Logged(text) != "", "it is not there") })
+	a.eventually("the log line "+text, func(context.Context) error { return sandboxtest.Expect(r.Logged(text) != "", "it is not there") })
 }
 
 func (a *app) awaitWarning(reason, text string) (message string) {
@@ -126,7 +126,7 @@ func (a *app) awaitRecord(want string) {
 		if err := a.get(ctx, "web", &ro); err != nil {
 			return err
 		}
-		return expect(regexp.MustCompile(want).MatchString(ro.Annotations[notify.Annotation]), "it is %q", ro.Annotations[notify.Annotation])
+		return sandboxtest.Expect(regexp.MustCompile(want).MatchString(ro.Annotations[notify.Annotation]), "it is %q", ro.Annotations[notify.Annotation])
 	})
 }
 
@@ -164,7 +164,9 @@ func notifyBesideAHungReceiver(a *app) {
 	a.awaitPause()
 	a.command(`{"pauseConditions":null}`)
 	hash := a.awaitHealthy().StableRS
-	a.eventually("the news of the release's end", func(context.Context) error { return expect(len(in.got("good")) >= 3, "there is %q", in.got("good")) })
+	a.eventually("the news of the release's end", func(context.Context) error {
+		return sandboxtest.Expect(len(in.got("good")) >= 3, "there is %q", in.got("good"))
+	})
 	good := in.got("good")
 	a.check(good[1] == "revision 2" && strings.HasPrefix(good[2], `{"text":"Rollout `+a.namespace+"/web finished its release.") && strings.Contains(good[2], hash), "got %q", good)
 	// The release and the other receiver are done, while the first call is still being waited for.
@@ -254,7 +256,7 @@ spec: {metrics: [{name: probe, consecutiveErrorLimit: 0, provider: {web: {url: %
 	a.awaitBodies(in, "lab", "loaded")
 	a.release("v2")
 	a.eventually("the news of the error", func(context.Context) error {
-		return expect(strings.Contains(strings.Join(in.got("lab"), ""), "could not finish an analysis"), "there is %q", in.got("lab"))
+		return sandboxtest.Expect(strings.Contains(strings.Join(in.got("lab"), ""), "could not finish an analysis"), "there is %q", in.got("lab"))
 	})
 }
 

@@ -59,13 +59,6 @@ func (s *space) must(err error) {
 	}
 }
 
-func expect(ok bool, format string, args ...any) error {
-	if ok {
-		return nil
-	}
-	return fmt.Errorf(format, args...)
-}
-
 func wantEqual[T any](t *testing.T, what string, want, got T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -123,7 +116,7 @@ func (s *space) await(name, what string, test func(*v1alpha1.RolloutStatus) bool
 	s.t.Helper()
 	sandboxtest.Eventually(s.t, name+" to be "+what, func(context.Context) error {
 		ro := s.get(name)
-		return expect(ro.Status.ObservedGeneration == strconv.FormatInt(ro.Generation, 10) && test(&ro.Status), "generation %d has %+v", ro.Generation, ro.Status)
+		return sandboxtest.Expect(ro.Status.ObservedGeneration == strconv.FormatInt(ro.Generation, 10) && test(&ro.Status), "generation %d has %+v", ro.Generation, ro.Status)
 	})
 }
 
@@ -218,6 +211,6 @@ func (s *space) awaitPods(name string, want int) {
 				return fmt.Errorf("%s has %+v", rs.Name, rs.Status)
 			}
 		}
-		return expect(len(pods.Items) == want && asked == want, "it has %d and asks for %d", len(pods.Items), asked)
+		return sandboxtest.Expect(len(pods.Items) == want && asked == want, "it has %d and asks for %d", len(pods.Items), asked)
 	})
 }

@@ -74,7 +74,7 @@ func TestMigrateSaysWhatItMayNotSee(t *testing.T) {
 	s.cluster.RunKubectl(t, "--namespace", s.namespace, "create", "rolebinding", "reader", "--role=reader", "--user=reader")
 	sandboxtest.Eventually(t, "the role to apply", func(context.Context) error {
 		r := s.outrigger("migrate", "--as=reader")
-		return expect(r.code == 0, "%s%s", r.out, r.errOut)
+		return sandboxtest.Expect(r.code == 0, "%s%s", r.out, r.errOut)
 	})
 	s.wantText(s.outrigger("migrate", "--as=reader"), 0,
 		"could not see the Leases of any namespace", "could not see the pods of any namespace", "could not see the CRDs", "as far as could be seen")

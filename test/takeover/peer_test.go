@@ -112,7 +112,7 @@ func (s *space) awaitHolder(outrigger bool) {
 			return err
 		}
 		holder := ptr.Deref(lease.Spec.HolderIdentity, "")
-		return expect(holder != "" && shard.IsOutrigger(holder) == outrigger, "the holder is %q", holder)
+		return sandboxtest.Expect(holder != "" && shard.IsOutrigger(holder) == outrigger, "the holder is %q", holder)
 	})
 }
 

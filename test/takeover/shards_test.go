@@ -36,7 +36,7 @@ func TestShardsOfRunningReplicas(t *testing.T) {
 			return fmt.Errorf("%w: %s", err, r.errOut)
 		}
 		all := report.Shards
-		return expect(len(all) == 2 && len(report.Replicas) == 2 && shard.IsOutrigger(all[0].Holder) && shard.IsOutrigger(all[1].Holder) &&
+		return sandboxtest.Expect(len(all) == 2 && len(report.Replicas) == 2 && shard.IsOutrigger(all[0].Holder) && shard.IsOutrigger(all[1].Holder) &&
 			all[0].Holder != all[1].Holder && all[0].Rollouts+all[1].Rollouts == 5, "%s", r.out)
 	})
 	s.wantText(s.outrigger("shards"), 0, "SHARD HOLDER FOR ROLLOUTS CLUSTERS 0 "+report.Shards[0].Holder, report.Shards[1].Holder+" 2 - 1")

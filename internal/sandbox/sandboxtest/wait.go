@@ -2,6 +2,7 @@ package sandboxtest
 
 import (
 	"context"
+	"fmt"
 	"testing"
 	"time"
 )
@@ -10,6 +11,14 @@ import (
 const Timeout = 2 * time.Minute
 
 const pollInterval = 25 * time.Millisecond
+
+// Expect turns a condition into the result of a check.
+func Expect(ok bool, format string, args ...any) error {
+	if ok {
+		return nil
+	}
+	return fmt.Errorf(format, args...)
+}
 
 // Eventually polls check until it returns nil. After Timeout it fails the test with what, and check's last error.
 func Eventually(t testing.TB, what string, check func(ctx context.Context) error) {
