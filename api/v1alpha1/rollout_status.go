@@ -102,7 +102,8 @@ const (
 
 // RolloutCondition is one aspect of a Rollout's state.
 type RolloutCondition struct {
-	// Available, Progressing, Healthy, Completed, Paused, InvalidSpec or ReplicaFailure.
+	// Available, Progressing, Healthy, Completed, Paused, InvalidSpec or ReplicaFailure; or one of
+	// Outrigger's own: Held, Unprotected, Unsupported, Reverted or SpecWarning.
 	Type RolloutConditionType `json:"type"`
 	// True, False or Unknown.
 	Status corev1.ConditionStatus `json:"status"`
@@ -123,7 +124,7 @@ type RolloutConditionType string
 const (
 	// InvalidSpec is present while the spec cannot be acted on.
 	InvalidSpec RolloutConditionType = "InvalidSpec"
-	// RolloutAvailable is true while spec.replicas pods are available.
+	// RolloutAvailable is true while spec.replicas pods are available and not being scaled away.
 	RolloutAvailable RolloutConditionType = "Available"
 	// RolloutProgressing is false once an update is aborted, times out or cannot create its ReplicaSet.
 	RolloutProgressing RolloutConditionType = "Progressing"

@@ -5091,8 +5091,9 @@ spec:
                       description: True, False or Unknown.
                       type: string
                     type:
-                      description: Available, Progressing, Healthy, Completed, Paused,
-                        InvalidSpec or ReplicaFailure.
+                      description: |-
+                        Available, Progressing, Healthy, Completed, Paused, InvalidSpec or ReplicaFailure; or one of
+                        Outrigger's own: Held, Unprotected, Unsupported, Reverted or SpecWarning.
                       type: string
                   required:
                   - lastTransitionTime

@@ -22,8 +22,6 @@ const (
 	parts, earlyPart = 6, 3
 	// Growth is judged only in a run of at least steadyAfter.
 	steadyAfter = 30 * time.Minute
-	// mostGrowth is how many times the early figure the last may be.
-	mostGrowth = 1.2
 )
 
 // meter measures the replica that is never killed, and the CPU time of the whole run.
@@ -37,6 +35,8 @@ type gauge struct {
 	name, query string
 	pattern     *regexp.Regexp
 	unit        float64
+	// mostGrowth is how many times the early figure the last may be.
+	mostGrowth float64
 
 	values []float64
 	// profile is the last that was read.
@@ -46,8 +46,8 @@ type gauge struct {
 func startMeter() *meter {
 	return &meter{
 		pace:       startPace(),
-		heap:       gauge{name: "heap", query: "?debug=1&gc=1", pattern: regexp.MustCompile(`# HeapAlloc = (\d+)`), unit: 1 << 20},
-		goroutines: gauge{name: "goroutine", query: "?debug=1", pattern: regexp.MustCompile(`^goroutine profile: total (\d+)`), unit: 1},
+		heap:       gauge{name: "heap", query: "?debug=1&gc=1", pattern: regexp.MustCompile(`# HeapAlloc = (\d+)`), unit: 1 << 20, mostGrowth: 1.2},
+		goroutines: gauge{name: "goroutine", query: "?debug=1", pattern: regexp.MustCompile(`^goroutine profile: total (\d+)`), unit: 1, mostGrowth: 1.02},
 	}
 }
 
@@ -77,7 +77,7 @@ func (g *gauge) trend(t *testing.T) string {
 		part := slices.Sorted(slices.Values(g.values[i*len(g.values)/parts : (i+1)*len(g.values)/parts]))
 		medians[i] = part[len(part)/2]
 	}
-	if early, late := medians[earlyPart], medians[parts-1]; *duration >= steadyAfter && late > mostGrowth*early {
+	if early, late := medians[earlyPart], medians[parts-1]; *duration >= steadyAfter && late > g.mostGrowth*early {
 		file, err := os.CreateTemp("", "soak-"+g.name+"-*.txt")
 		if err == nil {
 			defer file.Close()
