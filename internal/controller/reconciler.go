@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -39,6 +40,9 @@ type reconciler struct {
 	metrics  *loopMetrics
 	log      *slog.Logger
 	election *shard.Coordinator
+
+	// callingRolls counts the roll calls that are under way in the background.
+	callingRolls atomic.Int32
 
 	mu        sync.Mutex
 	rollCalls map[*shard.Term]*rollCall

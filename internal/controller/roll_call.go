@@ -57,12 +57,14 @@ func (r *reconciler) rollCallOf(ctx context.Context, term *shard.Term) *rollCall
 	r.rollCalls[term] = call
 	// The context keeps the term's fence, which ends these requests with it.
 	ctx = context.WithoutCancel(ctx)
+	r.callingRolls.Add(1)
 	go func() {
 		for _, namespace := range r.caches.rollouts.GetIndexer().ListIndexFuncValues(cache.NamespaceIndex) {
 			if _, err := call.take(ctx, namespace); err != nil {
 				break // The passes that need the rest will ask, and report the error.
 			}
 		}
+		r.callingRolls.Add(-1)
 		<-term.Stopping()
 		r.mu.Lock()
 		defer r.mu.Unlock()

@@ -34,7 +34,7 @@ func (l *loop) sweepOnChange(ctx context.Context, q *queue, r *reconciler) {
 		case <-ctx.Done():
 			return
 		case <-poll:
-			if poll = time.After(drainPoll); q.Len() == 0 {
+			if poll = time.After(drainPoll); q.Len() == 0 && r.callingRolls.Load() == 0 {
 				// A quiet process would otherwise keep those pages for many minutes.
 				debug.FreeOSMemory()
 				poll = nil
