@@ -43,8 +43,8 @@ func (b *bench) update(ctx context.Context, s *site) error {
 	if err != nil {
 		return err
 	}
-	rounds := append(b.updated[s.subject.name], readings)
-	b.updated[s.subject.name] = rounds
+	b.updated[s.subject.name] = append(b.updated[s.subject.name], readings)
+	rounds := b.updated[s.subject.name]
 	section := b.report.Section("Update %d Rollouts at once", b.updates)
 	for i, first := range rounds[0] {
 		var values []float64
