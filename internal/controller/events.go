@@ -46,20 +46,20 @@ func startRecorder(ctx context.Context, m *manager) *recorder {
 	return r
 }
 
+// eventCorrelation keeps every Event, and counts those that repeat. The defaults drop all after an object's
+// 25th and merge those of one reason from the tenth on. One release has more than that.
+var eventCorrelation = record.CorrelatorOptions{
+	BurstSize: 1000,
+	QPS:       10,
+	// Together, the lanes remember as many Events as one broadcaster does by default.
+	LRUCacheSize: 4096 / eventLanes,
+	// Merging has no switch. One group with one message never reaches its limit, and takes no memory.
+	KeyFunc: func(*corev1.Event) (group, message string) { return "", "" },
+}
+
 func startEventLane(ctx context.Context, m *manager) eventLane {
 	// The broadcaster outlives ctx, because passes that are winding down still record.
-	broadcaster := record.NewBroadcaster(record.WithContext(context.WithoutCancel(ctx)), record.WithCorrelatorOptions(record.CorrelatorOptions{
-		// The defaults drop all after an object's 25th Event and merge those of one reason from the
-		// tenth on. One release has more than that.
-		BurstSize: 1000,
-		QPS:       10,
-		// Together, the lanes remember as many Events as one broadcaster does by default.
-		LRUCacheSize: 4096 / eventLanes,
-		KeyFunc: func(event *corev1.Event) (string, string) {
-			reason, message := record.EventAggregatorByReasonFunc(event)
-			return reason + message, message
-		},
-	}))
+	broadcaster := record.NewBroadcaster(record.WithContext(context.WithoutCancel(ctx)), record.WithCorrelatorOptions(eventCorrelation))
 	broadcaster.StartRecordingToSink(fencedSink{&typedcorev1.EventSinkImpl{Interface: m.api.builtin.CoreV1().Events("")}, m})
 	// The scheme is only for finding an object's kind, and record passes a finished reference.
 	queue := broadcaster.NewRecorder(runtime.NewScheme(), corev1.EventSource{Component: eventSource})
