@@ -46,8 +46,8 @@ func startRecorder(ctx context.Context, m *manager) *recorder {
 	return r
 }
 
-// eventCorrelation keeps every Event, and counts those that repeat. The defaults drop all after an object's
-// 25th and merge those of one reason from the tenth on. One release has more than that.
+// eventCorrelation drops Events only in a flood, and counts those that repeat. The defaults drop all after an
+// object's 25th and merge those of one reason from the tenth on. One release has more than that.
 var eventCorrelation = record.CorrelatorOptions{
 	BurstSize: 1000,
 	QPS:       10,
